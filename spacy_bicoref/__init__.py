@@ -1,0 +1,1 @@
+"""Chinese pronoun resolution and coreference for spaCy, with the help of English."""

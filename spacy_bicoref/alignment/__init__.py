@@ -1,0 +1,1 @@
+"""Sentence, word and mention alignment between a text and its translation."""

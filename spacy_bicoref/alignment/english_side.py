@@ -1,0 +1,33 @@
+"""What translation and alignment hand to the resolvers."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ..mentions.mention import Mention
+from ..text.parse import Parse, Segment
+
+
+class WordLink(NamedTuple):
+    """A token of the Chinese parse, a token of the English one, and the posterior that they align."""
+
+    chinese: int
+    english: int
+    probability: float
+
+
+class Counterpart(NamedTuple):
+    """The English mention that a Chinese one aligns with."""
+
+    mention: int  # index into `EnglishSide.mentions`
+    probability: float  # of aligning the two heads; P_a is the lesser of a pair's two
+    rule: Literal["head", "boundary"]
+
+
+@dataclass
+class EnglishSide:
+    parse: Parse
+    mentions: list[Mention]
+    counterparts: list[Counterpart | None]  # one for each Chinese mention
+    words: list[WordLink]
+    segments: list[Segment]  # Chinese offsets; `parse.text` is their English, joined by line ends
+    from_dictionary: bool

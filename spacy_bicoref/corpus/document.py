@@ -1,0 +1,21 @@
+"""A labelled document, in character offsets with the end excluded."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..text.parse import Offsets
+
+
+@dataclass
+class Document:
+    id: str
+    text: str
+    genre: str = ""
+    sentences: list[Offsets] = field(default_factory=list)
+    clusters: list[list[Offsets]] = field(default_factory=list)
+    pronouns: list[Offsets] = field(default_factory=list)  # one in no chain, or first in its chain, is not anaphoric
+    split: list[Offsets] = field(default_factory=list)  # pronouns that stand for several separate phrases
+    split_parts: list[list[Offsets]] = field(default_factory=list)  # where labelled, the phrases of each of `split`
+    translations: dict[str, list[str]] = field(default_factory=dict)  # by kind, one string for each sentence
+    speakers: list[str] = field(default_factory=list)  # one name for each sentence
+    extra: dict[str, Any] = field(default_factory=dict)  # what a format holds beyond these fields

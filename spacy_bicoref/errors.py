@@ -1,0 +1,21 @@
+"""The errors and warnings users can meet. Each message names the cause and the cure."""
+
+
+class BicorefError(ValueError):
+    """Input, a setting or an installation that cannot be used."""
+
+
+class FormatError(BicorefError):
+    """A file that breaks its format."""
+
+    def __init__(self, path: object, line: int | None, cause: str) -> None:
+        super().__init__(path, line, cause)
+        self.path, self.line, self.cause = path, line, cause
+
+    def __str__(self) -> str:
+        where = self.path if self.line is None else f"{self.path}, line {self.line}"
+        return f"{where}: {self.cause}"
+
+
+class BicorefWarning(UserWarning):
+    """Work went on, but not in the way that was asked for."""

@@ -1,0 +1,1 @@
+"""The evidence that resolvers weigh, shared by training and inference."""

@@ -1,0 +1,1 @@
+"""Word lists and the tables derived from dictionaries."""

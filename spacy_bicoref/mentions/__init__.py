@@ -1,0 +1,1 @@
+"""Finding mentions, with their attributes and speakers."""

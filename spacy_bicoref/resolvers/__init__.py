@@ -1,0 +1,1 @@
+"""The mention-pair resolvers, the ways to combine them, and the ranker."""

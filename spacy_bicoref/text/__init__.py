@@ -1,0 +1,1 @@
+"""Text analysis: cleaning, sentences and the parse that every later step reads."""

@@ -1,0 +1,1 @@
+"""Fitting and tuning. Nothing here is imported at inference."""

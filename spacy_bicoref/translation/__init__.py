@@ -1,0 +1,1 @@
+"""Translators from Chinese to English."""
