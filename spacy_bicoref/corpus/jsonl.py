@@ -1,0 +1,140 @@
+"""The project's own format: one JSON object a line, in character offsets."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from ..errors import BicorefError, FormatError
+from ..text.parse import Offsets
+from .document import Document
+from .files import json_objects, write_text
+from .standoff import Sources
+
+FORMAT_VERSION = 1  # a line without "format_version" is version 1
+FIELDS = [field.name for field in fields(Document) if field.name != "extra"]
+
+
+def read_jsonl(path: Path, upstream: Path | None = None) -> list[Document]:
+    """Standoff lines take their text from the folder `upstream`, by default assets/upstream."""
+    sources = Sources(upstream)
+    documents = []
+    lines_by_id: dict[str, int] = {}
+    for number, record in json_objects(path):
+        try:
+            if "text" not in record and isinstance(record.get("source"), dict):
+                source = record.pop("source")
+                record = sources.fill_in(source) | record
+            document = from_record(record, default_id=f"{Path(path).stem}-{number}")
+        except BicorefError as error:
+            raise FormatError(path, number, str(error)) from None
+        if lines_by_id.setdefault(document.id, number) != number:
+            cause = f'the id "{document.id}" is also on line {lines_by_id[document.id]}; give each document its own'
+            raise FormatError(path, number, cause)
+        documents.append(document)
+    return documents
+
+
+def write_jsonl(path: Path, documents: Iterable[Document]) -> None:
+    write_text(path, "".join(map(render_jsonl, documents)))
+
+
+def render_jsonl(document: Document) -> str:
+    """One line, with its line end."""
+    return json.dumps(to_record(document), ensure_ascii=False) + "\n"
+
+
+def to_record(document: Document) -> dict[str, Any]:
+    known = {name: getattr(document, name) for name in FIELDS}
+    record = {name: value for name, value in known.items() if value or name in ("id", "text", "genre", "clusters")}
+    return record | {name: value for name, value in document.extra.items() if name not in known}
+
+
+def from_record(record: dict[str, Any], default_id: str = "") -> Document:
+    """A checked Document. Fields that it does not know go to `extra`."""
+    record = {name: value for name, value in record.items() if value is not None or name not in FIELDS}
+    if record.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise BicorefError(f"format_version is {record['format_version']!r}, not {FORMAT_VERSION}; upgrade the package")
+    for name in ("text", "clusters"):
+        if name not in record:
+            raise BicorefError(f'"{name}" is missing; a document needs "text" and "clusters" (which may be [])')
+    text = _string(record["text"], "text")
+    identifier = record.get("id", default_id)
+
+    def spans(name: str) -> list[Offsets]:
+        return _spans(record.get(name, []), name, text)
+
+    def groups(name: str) -> list[list[Offsets]]:
+        return [_spans(group, f"{name}[{i}]", text) for i, group in enumerate(_list(record.get(name, []), name))]
+
+    translations = record.get("translations", {})
+    if not isinstance(translations, dict):
+        raise BicorefError('"translations" must be an object, such as {"human": ["One string for each sentence."]}')
+    document = Document(
+        id=str(identifier) if type(identifier) is int else _string(identifier, "id"),
+        text=text,
+        genre=_string(record.get("genre", ""), "genre"),
+        sentences=spans("sentences"),
+        clusters=groups("clusters"),
+        pronouns=spans("pronouns"),
+        split=spans("split"),
+        split_parts=groups("split_parts"),
+        translations={kind: _strings(lines, f"translations.{kind}") for kind, lines in translations.items()},
+        speakers=_strings(record.get("speakers", []), "speakers"),
+        extra={name: value for name, value in record.items() if name not in FIELDS},
+    )
+    _check_agreement(document)
+    return document
+
+
+def _check_agreement(document: Document) -> None:
+    for before, after in zip(document.sentences, document.sentences[1:], strict=False):
+        if after[0] < before[1]:
+            raise BicorefError(f'"sentences" must be in order and apart, but {list(after)} follows {list(before)}')
+    per_sentence = {f"translations.{kind}": lines for kind, lines in document.translations.items()}
+    for name, values in (per_sentence | ({"speakers": document.speakers} if document.speakers else {})).items():
+        if len(values) != len(document.sentences):
+            raise BicorefError(
+                f'"{name}" has {len(values)} entries and "sentences" {len(document.sentences)}; give one for each'
+            )
+    if document.split_parts and len(document.split_parts) != len(document.split):
+        raise BicorefError('"split_parts" must hold one list of phrases for each pronoun in "split"')
+
+
+def _list(value: Any, name: str) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        raise BicorefError(f'"{name}" must be a list, not {_shown(value)}')
+    return list(value)
+
+
+def _string(value: Any, name: str) -> str:
+    if not isinstance(value, str):
+        raise BicorefError(f'"{name}" must be a string, not {_shown(value)}')
+    try:
+        value.encode("utf-8")
+    except UnicodeEncodeError as error:
+        raise BicorefError(f'"{name}" holds half a surrogate pair at character {error.start}; remove it') from None
+    return value
+
+
+def _strings(value: Any, name: str) -> list[str]:
+    return [_string(item, f"{name}[{i}]") for i, item in enumerate(_list(value, name))]
+
+
+def _spans(value: Any, name: str, text: str) -> list[Offsets]:
+    spans = []
+    for span in _list(value, name):
+        if not (isinstance(span, list | tuple) and len(span) == 2 and all(type(n) is int for n in span)):
+            raise BicorefError(f'"{name}" holds {_shown(span)} where a [start, end] pair of whole numbers belongs')
+        if not 0 <= span[0] < span[1] <= len(text):
+            raise BicorefError(
+                f'"{name}" holds {list(span)}, which is no stretch of a text of {len(text)} characters; '
+                "offsets count characters from 0, with the end excluded"
+            )
+        spans.append((span[0], span[1]))
+    return spans
+
+
+def _shown(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)[:40]
