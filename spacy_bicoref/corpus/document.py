@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..text.parse import Offsets
+from ..text.parse import Offsets, Segment
 
 
 @dataclass
@@ -19,3 +19,9 @@ class Document:
     translations: dict[str, list[str]] = field(default_factory=dict)  # by kind, one string for each sentence
     speakers: list[str] = field(default_factory=list)  # one name for each sentence
     extra: dict[str, Any] = field(default_factory=dict)  # what a format holds beyond these fields
+    # The layers below are filled by formats that come cut into words.
+    tokens: list[Offsets] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)  # one for each token
+    entities: list[Segment] = field(default_factory=list)  # named entities; `text` is the type, such as PERSON
+    noun_phrases: list[Offsets] = field(default_factory=list)  # the NP nodes of the parse trees
+    heads: dict[Offsets, Offsets] = field(default_factory=dict)  # a mention's head word, where known

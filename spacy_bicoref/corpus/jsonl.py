@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterable
 from dataclasses import fields
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ..errors import BicorefError, FormatError
-from ..text.parse import Offsets
+from ..text.parse import Offsets, Segment
 from .document import Document
 from .files import json_objects, write_text
 from .standoff import Sources
@@ -46,7 +47,7 @@ def render_jsonl(document: Document) -> str:
 
 
 def to_record(document: Document) -> dict[str, Any]:
-    known = {name: getattr(document, name) for name in FIELDS}
+    known = {name: getattr(document, name) for name in FIELDS} | {"heads": list(document.heads.items())}
     record = {name: value for name, value in known.items() if value or name in ("id", "text", "genre", "clusters")}
     return record | {name: value for name, value in document.extra.items() if name not in known}
 
@@ -83,15 +84,23 @@ def from_record(record: dict[str, Any], default_id: str = "") -> Document:
         translations={kind: _strings(lines, f"translations.{kind}") for kind, lines in translations.items()},
         speakers=_strings(record.get("speakers", []), "speakers"),
         extra={name: value for name, value in record.items() if name not in FIELDS},
+        tokens=spans("tokens"),
+        tags=_strings(record.get("tags", []), "tags"),
+        entities=[_entity(entity, text) for entity in _list(record.get("entities", []), "entities")],
+        noun_phrases=spans("noun_phrases"),
+        heads=_heads(groups("heads")),
     )
     _check_agreement(document)
     return document
 
 
 def _check_agreement(document: Document) -> None:
-    for before, after in zip(document.sentences, document.sentences[1:], strict=False):
-        if after[0] < before[1]:
-            raise BicorefError(f'"sentences" must be in order and apart, but {list(after)} follows {list(before)}')
+    for name, spans in (("sentences", document.sentences), ("tokens", document.tokens)):
+        for before, after in pairwise(spans):
+            if after[0] < before[1]:
+                raise BicorefError(f'"{name}" must be in order and apart, but {list(after)} follows {list(before)}')
+    if document.tags and len(document.tags) != len(document.tokens):
+        raise BicorefError(f'"tags" has {len(document.tags)} entries; give one for each of "tokens"')
     per_sentence = {f"translations.{kind}": lines for kind, lines in document.translations.items()}
     for name, values in (per_sentence | ({"speakers": document.speakers} if document.speakers else {})).items():
         if len(values) != len(document.sentences):
@@ -134,6 +143,18 @@ def _spans(value: Any, name: str, text: str) -> list[Offsets]:
             )
         spans.append((span[0], span[1]))
     return spans
+
+
+def _entity(value: Any, text: str) -> Segment:
+    if not isinstance(value, list | tuple) or len(value) != 3:
+        raise BicorefError(f'"entities" holds {_shown(value)} where [start, end, type] belongs')
+    return Segment(*_spans([value[:2]], "entities", text)[0], _string(value[2], "entities"))
+
+
+def _heads(pairs: list[list[Offsets]]) -> dict[Offsets, Offsets]:
+    if any(len(pair) != 2 for pair in pairs):
+        raise BicorefError('each entry of "heads" must be two spans, a mention and its head word')
+    return {pair[0]: pair[1] for pair in pairs}
 
 
 def _shown(value: Any) -> str:
