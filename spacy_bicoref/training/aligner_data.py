@@ -1,0 +1,99 @@
+"""The dictionary entries and parallel sentences that the word aligner learns from."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..alignment.lexical import stem
+from ..errors import BicorefError
+
+_ENTRY = re.compile(r"\S+ (\S+) \[(.*?)\] /(.*)/")
+_ASIDE = re.compile(r"\(.*?\)|\[.*?\]")
+_NOT_A_SENSE = re.compile(r"CL:|variant of|^see |^used in|abbr\. |pr\. |also written|^also |Kangxi|^classifier")
+_WORD = re.compile(r"[^\W\d_]+")
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        "a an the to of in on at for with by from and or as be is are that s sb sth one oneself etc lit fig esp e g "
+        "i up out into it its his her not no who which surname",
+    )
+)
+
+
+class Entry(NamedTuple):
+    word: str  # simplified
+    proper: bool
+    senses: list[str]
+
+
+def _read(path: Path) -> str:
+    if not path.is_file():
+        raise BicorefError(f"{path} is missing. Run `spacy project assets`, or give the folder that holds it.")
+    return path.read_text(encoding="utf-8-sig")
+
+
+def dictionary_entries(upstream: Path) -> list[Entry]:
+    entries = []
+    for line in _read(upstream / "cc-cedict/cedict_ts.u8").splitlines():
+        if not line.startswith("#") and (match := _ENTRY.match(line)):
+            word, pinyin, glosses = match.groups()
+            proper = pinyin[0].isupper()
+            senses = [sense.strip() for sense in re.split("[/;]", _ASIDE.sub("", glosses))]
+            senses = [sense for sense in senses if sense and not _NOT_A_SENSE.search(sense)]
+            # What follows the comma describes the bearer of a name and does not translate it.
+            entries.append(Entry(word, proper, [sense.split(",")[0] for sense in senses] if proper else senses))
+    return entries
+
+
+def dictionary_counts(entries: list[Entry]) -> dict[str, dict[str, float]]:
+    """Each entry as sightings of its words: more for early senses and for short ones."""
+    counts: dict[str, dict[str, float]] = {}
+    for word, proper, senses in entries:
+        for rank, sense in enumerate(senses):
+            words = [token for token in _WORD.findall(sense.lower()) if token < "\u2e80"]
+            content = words if len(words) == 1 else [token for token in words if token not in _FILLER]
+            for token in content if len(content) <= 5 else []:
+                weight = (0.3 if proper and len(word) == 1 else 1.0) * (1.0 if rank < 3 else 0.5)
+                row = counts.setdefault(word, {})
+                row[stem(token)] = max(row.get(stem(token), 0.0), weight / (1 if len(content) < 3 else 2))
+    return counts
+
+
+def _xquad(upstream: Path) -> Iterator[tuple[str, str]]:
+    chinese, english = (
+        [paragraph for article in json.loads(_read(path))["data"] for paragraph in article["paragraphs"]]
+        for path in (upstream / "xquad/xquad.zh.json", upstream / "xquad/xquad.en.json")
+    )
+    for ours, theirs in zip(chinese, english, strict=True):
+        left = re.findall(r"[^。！？]+[。！？]?[”）]?", ours["context"])
+        right = re.split(r"(?<=[a-z0-9)\"][.!?])\s+(?=[A-Z\"])", theirs["context"])
+        if len(left) == len(right):
+            yield from zip(left, right, strict=True)
+        for question, original in zip(ours["qas"], theirs["qas"], strict=True):
+            yield question["question"], original["question"]
+
+
+def _ntrex(upstream: Path, corpus: Path) -> Iterator[tuple[str, str]]:
+    """Only the lines of the training corpus: the others are kept for tuning and testing."""
+    chinese = _read(upstream / "ntrex/NTREX-128/newstest2019-ref.zho-CN.txt").split("\n")
+    english = _read(upstream / "ntrex/NTREX-128/newstest2019-src.eng.txt").split("\n")
+    for line in _read(corpus / "open-train.standoff.jsonl").strip().split("\n"):
+        source = json.loads(line)["source"]
+        if source["name"] == "ntrex":
+            lines = slice(*source["translations"]["human"]["lines"])
+            yield from zip(chinese[lines], english[lines], strict=True)
+
+
+def parallel_sentences(upstream: Path, corpus: Path) -> Iterator[tuple[str, str]]:
+    for line in _read(upstream / "tatoeba/cmn.txt").strip().split("\n"):
+        english, chinese, *_ = line.split("\t")
+        yield chinese, english
+    yield from _xquad(upstream)
+    yield from _ntrex(upstream, corpus)
+    for line in _read(corpus / "written-train.jsonl").strip().split("\n"):
+        document = json.loads(line)
+        for translation in document.get("translations", {}).values():
+            for (start, end), english in zip(document["sentences"], translation, strict=True):
+                yield document["text"][start:end], english
