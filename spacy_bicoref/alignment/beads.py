@@ -9,6 +9,7 @@ from scipy import sparse
 
 _LITERAL = 0.55  # the share of English words that the table is expected to account for
 _OMISSION = -4.0
+_FREE_TRANSLATION = 2 * _OMISSION + 1  # two sentences that face each other pair up, even with no word in common
 _SHAPES = {(1, 1): 0.0, (2, 2): -5.0, (2, 3): -7.0, (3, 2): -7.0} | {
     shape: -0.5 - 1.5 * (n - 1) for n in range(2, 7) for shape in ((1, n), (n, 1))
 }
@@ -111,6 +112,8 @@ def best_beads(bitext: Bitext) -> list[Bead]:
                 if chinese == row - first:
                     starts = bitext.bounds.take(columns - english, mode="clip") - tokens.start
                     fit = running[ends] - running[starts] + _length_score(characters, ends - starts)
+                    if chinese == english == 1:
+                        fit = np.maximum(fit, _FREE_TRANSLATION)
                     options[move] = score_at(first, columns - english) + prior + fit
         # A run of omitted English sentences moves along the row, at a fixed cost each.
         level = options.max(axis=0) - columns * _OMISSION

@@ -19,7 +19,9 @@ from .words import bundled_word_aligner
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _LATIN = re.compile(r"[a-z]+|\d+")
 _HAN = re.compile(r"[\u3400-\u9fff\U00020000-\U000323af]")
-_SENTENCE_GAP = re.compile(r"""(?<![.!?…])[.!?…。！？]+["'”’)\]]*(?P<after_stop>\s+)|\n\s*""")
+_SENTENCE_GAP = re.compile(
+    r"""(?<![.!?…])[.!?…。！？]+["'”’)\]]*(?P<after_stop>\s+|(?<=[a-z]{2}[.!?])(?=[A-Z][a-z]))|\n\s*"""
+)
 _ABBREVIATION = re.compile(
     r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Sen|Rep|Gov|Gen|Lt|Col|Capt|Sgt|Rev|vs|[A-Z])|[a-z]\.[a-z])\.$"
 )

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 from math import ceil
-from typing import Any, Protocol
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from ..archive import BUNDLED, Archive
+from ..errors import BicorefError, FormatError
+from ..translation.lazy import PerProcess
 from .hmm import posteriors
 from .lexical import TranslationTable, stem
 from .names import NameMatcher
@@ -16,6 +19,7 @@ SentencePair = tuple[Sequence[str], Sequence[str]]
 _WINDOW = 160
 
 
+@runtime_checkable
 class WordAligner(Protocol):
     def __call__(self, pairs: Sequence[SentencePair], /) -> list[np.ndarray]:
         """For each pair of simplified Chinese words and English tokens, the posteriors [chinese, english]."""
@@ -80,3 +84,24 @@ class StatisticalAligner:
 @cache
 def bundled_word_aligner() -> StatisticalAligner:
     return StatisticalAligner.from_archive(Archive.load(BUNDLED / "aligner.npz"))
+
+
+class LazyStatisticalAligner:
+    """The bundled aligner, or one trained into `path`, read when first used: the dictionary translator needs none."""
+
+    def __init__(self, path: str | Path | None = None) -> None:
+        self.path = None if path is None else Path(path).expanduser()
+        if self.path and not self.path.is_file():
+            raise BicorefError(f"There is no aligner at {self.path}. Give the file that train_aligner wrote.")
+        self._loaded = PerProcess(self._load)
+
+    def __call__(self, pairs: Sequence[SentencePair], /) -> list[np.ndarray]:
+        return self._loaded()(pairs)
+
+    def _load(self) -> StatisticalAligner:
+        if self.path is None:
+            return bundled_word_aligner()
+        archive = Archive.load(self.path)
+        if not {"table", "names"} <= archive.values.keys():
+            raise FormatError(self.path, None, "not a word aligner. Give the file that train_aligner wrote.")
+        return StatisticalAligner.from_archive(archive)

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..alignment.lexical import stem
-from ..errors import BicorefError
+from ..corpus.files import json_objects, numbered_lines, read_text, upstream_file
+from ..corpus.jsonl import read_jsonl
+from .cedict import read_cedict
 
-_ENTRY = re.compile(r"\S+ (\S+) \[(.*?)\] /(.*)/")
 _ASIDE = re.compile(r"\(.*?\)|\[.*?\]")
 _NOT_A_SENSE = re.compile(r"CL:|variant of|^see |^used in|abbr\. |pr\. |also written|^also |Kangxi|^classifier")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -28,22 +29,18 @@ class Entry(NamedTuple):
     senses: list[str]
 
 
-def _read(path: Path) -> str:
-    if not path.is_file():
-        raise BicorefError(f"{path} is missing. Run `spacy project assets`, or give the folder that holds it.")
-    return path.read_text(encoding="utf-8-sig")
+def _lines(upstream: Path, name: str) -> list[str]:
+    return [line for _, line in numbered_lines(upstream_file(upstream, name))]
 
 
 def dictionary_entries(upstream: Path) -> list[Entry]:
     entries = []
-    for line in _read(upstream / "cc-cedict/cedict_ts.u8").splitlines():
-        if not line.startswith("#") and (match := _ENTRY.match(line)):
-            word, pinyin, glosses = match.groups()
-            proper = pinyin[0].isupper()
-            senses = [sense.strip() for sense in re.split("[/;]", _ASIDE.sub("", glosses))]
-            senses = [sense for sense in senses if sense and not _NOT_A_SENSE.search(sense)]
-            # What follows the comma describes the bearer of a name and does not translate it.
-            entries.append(Entry(word, proper, [sense.split(",")[0] for sense in senses] if proper else senses))
+    for word, syllables, definitions in read_cedict(upstream_file(upstream, "cc-cedict/cedict_ts.u8")):
+        proper = syllables[0][0].isupper()
+        senses = [sense.strip() for sense in re.split("[/;]", _ASIDE.sub("", "/".join(definitions)))]
+        senses = [sense for sense in senses if sense and not _NOT_A_SENSE.search(sense)]
+        # What follows the comma describes the bearer of a name and does not translate it.
+        entries.append(Entry(word, proper, [sense.split(",")[0] for sense in senses] if proper else senses))
     return entries
 
 
@@ -63,8 +60,8 @@ def dictionary_counts(entries: list[Entry]) -> dict[str, dict[str, float]]:
 
 def _xquad(upstream: Path) -> Iterator[tuple[str, str]]:
     chinese, english = (
-        [paragraph for article in json.loads(_read(path))["data"] for paragraph in article["paragraphs"]]
-        for path in (upstream / "xquad/xquad.zh.json", upstream / "xquad/xquad.en.json")
+        [paragraph for article in json.loads(read_text(path))["data"] for paragraph in article["paragraphs"]]
+        for path in (upstream_file(upstream, f"xquad/xquad.{language}.json") for language in ("zh", "en"))
     )
     for ours, theirs in zip(chinese, english, strict=True):
         left = re.findall(r"[^。！？]+[。！？]?[”）]?", ours["context"])
@@ -77,23 +74,22 @@ def _xquad(upstream: Path) -> Iterator[tuple[str, str]]:
 
 def _ntrex(upstream: Path, corpus: Path) -> Iterator[tuple[str, str]]:
     """Only the lines of the training corpus: the others are kept for tuning and testing."""
-    chinese = _read(upstream / "ntrex/NTREX-128/newstest2019-ref.zho-CN.txt").split("\n")
-    english = _read(upstream / "ntrex/NTREX-128/newstest2019-src.eng.txt").split("\n")
-    for line in _read(corpus / "open-train.standoff.jsonl").strip().split("\n"):
-        source = json.loads(line)["source"]
+    chinese = _lines(upstream, "ntrex/NTREX-128/newstest2019-ref.zho-CN.txt")
+    english = _lines(upstream, "ntrex/NTREX-128/newstest2019-src.eng.txt")
+    for _, record in json_objects(corpus / "open-train.standoff.jsonl"):
+        source = record["source"]
         if source["name"] == "ntrex":
             lines = slice(*source["translations"]["human"]["lines"])
             yield from zip(chinese[lines], english[lines], strict=True)
 
 
 def parallel_sentences(upstream: Path, corpus: Path) -> Iterator[tuple[str, str]]:
-    for line in _read(upstream / "tatoeba/cmn.txt").strip().split("\n"):
+    for line in filter(str.strip, _lines(upstream, "tatoeba/cmn.txt")):
         english, chinese, *_ = line.split("\t")
         yield chinese, english
     yield from _xquad(upstream)
     yield from _ntrex(upstream, corpus)
-    for line in _read(corpus / "written-train.jsonl").strip().split("\n"):
-        document = json.loads(line)
-        for translation in document.get("translations", {}).values():
-            for (start, end), english in zip(document["sentences"], translation, strict=True):
-                yield document["text"][start:end], english
+    for document in read_jsonl(corpus / "written-train.jsonl"):
+        for translation in document.translations.values():
+            for (start, end), english in zip(document.sentences, translation, strict=True):
+                yield document.text[start:end], english

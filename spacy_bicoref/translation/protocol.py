@@ -2,11 +2,12 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from ..errors import BicorefError, BicorefWarning
 
 
+@runtime_checkable  # spaCy checks settings against their annotations
 class Translator(Protocol):
     def __call__(self, sentences: Sequence[str], /) -> Sequence[str]:
         """One English string for each of a document's Chinese sentences."""

@@ -1,0 +1,54 @@
+"""Optional libraries and large models, loaded only when and where they are used."""
+
+import multiprocessing
+import os
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from ..errors import BicorefError
+
+_Loaded = TypeVar("_Loaded")
+
+
+def require(extra: str, *modules: str) -> None:
+    """Fail now, and not on every document, if an extra is missing. Imports nothing."""
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise BicorefError(f"{', '.join(missing)} is not installed. Run: pip install 'spacy_bicoref[{extra}]'")
+
+
+def require_positive(**settings: float) -> None:
+    for name, value in settings.items():
+        if not value > 0:
+            raise BicorefError(f"`{name}` is {value!r}. Give a number above 0.")
+
+
+def prepare_torch() -> None:
+    """A forked worker would wait for ever on the thread pool of its parent, so it gets one thread."""
+    import torch
+
+    if multiprocessing.parent_process():
+        torch.set_num_threads(1)
+
+
+def cache_folder(name: str) -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "spacy_bicoref" / name
+
+
+class PerProcess(Generic[_Loaded]):
+    """Calls `load` once in each process: threads, sockets and database handles survive neither a fork nor pickling."""
+
+    def __init__(self, load: Callable[[], _Loaded]) -> None:
+        self._load = load
+        # A forked child keeps its parent's object, whose destructor would wait for threads that the child lacks.
+        self._loaded: dict[int, _Loaded] = {}
+
+    def __call__(self) -> _Loaded:
+        process = os.getpid()
+        if process not in self._loaded:
+            self._loaded[process] = self._load()
+        return self._loaded[process]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._load,)
