@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import count, repeat
 
+from ..lexicon.dictionary import bundled_dictionary
 from ..lexicon.function_words import AGREEING_PRONOUNS, REFLEXIVES
 from ..mentions.english import english_mention
 from ..mentions.mention import Mention
@@ -13,7 +14,7 @@ from .mentions import in_order
 
 
 def dictionary_side(parse: Parse, mentions: Sequence[Mention]) -> EnglishSide:
-    """Translate by dictionary. The English mentions are the counterparts of the Chinese ones, and every link is sure."""
+    """Translate by dictionary. The English mentions are the Chinese ones' counterparts, and every link is sure."""
     translation = translate(parse, mentions)
     english: list[Mention] = []
     counterparts: list[Counterpart | None] = []
@@ -46,10 +47,10 @@ def _counterpart(mention: Mention, translation: DictionaryTranslation) -> Mentio
         if mention.kind == "coordination":
             english.kind = "coordination"
     elif english.kind != "pronoun":
-        if english.gender == "unknown" or mention.gender in ("male", "female"):
-            english.gender = mention.gender
-        if english.animacy == "unknown" or mention.gender in ("male", "female"):
-            english.animacy = mention.animacy
+        # A gloss put together from pieces is weak evidence.
+        pieced = mention.animacy != "unknown" and mention.head_word not in bundled_dictionary()
+        if pieced or mention.gender in ("male", "female") or english.animacy == "unknown":
+            english.gender, english.animacy = mention.gender, mention.animacy
         # A bare Chinese noun has no number, though its gloss is in the singular.
         if english.kind == "noun" and english.number != "plural":
             english.number = mention.number

@@ -57,6 +57,8 @@ def _carry_over(chinese: Sequence[Mention], english: list[Mention], counterparts
             mention.speaker = speakers.get(mention.speaker, f"{mention.speaker}en")
     for mention, counterpart in aligned:
         counterpart.speaker, counterpart.quoted = mention.speaker, mention.quoted
+        if counterpart.kind == mention.kind == "name" and counterpart.gender == "unknown":
+            counterpart.gender = mention.gender  # a romanised name shows none
 
 
 def _parsed(texts: list[str], nlp: Language) -> Parse:

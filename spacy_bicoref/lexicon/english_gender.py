@@ -1,5 +1,6 @@
 """How often an English noun or name is he, she, it or they: statistics derived from Bergsma and Lin (2006)."""
 
+import re
 from functools import cache, lru_cache
 
 import numpy as np
@@ -10,18 +11,21 @@ from .english_words import CHINESE_SURNAMES, FEMALE_TITLES, MALE_TITLES, TITLES
 
 Shares = tuple[float, float, float, float]
 FIRST_NAME = " !"  # follows a word that is counted as the first of a longer name
+PERSON, THING = 1, 2
+_SYLLABLE = "(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])(?:[iu]?(?:ang|ong|eng|an|ao|ai|ei|en|ou|a|e|o)|ing|in|un|ui|iu|i|u|ü)"
+_PINYIN_NAME = re.compile(f"{_SYLLABLE} (?:{_SYLLABLE}){{1,2}}")
 
 
 @cache
-def _table() -> tuple[dict[str, int], np.ndarray]:
+def _table() -> tuple[dict[str, int], np.ndarray, np.ndarray]:
     arrays = Archive.load(BUNDLED / "english_gender.npz").arrays
     keys = unpack_lines(arrays["keys"])
-    return dict(zip(keys, range(len(keys)), strict=True)), arrays["shares"]
+    return dict(zip(keys, range(len(keys)), strict=True)), arrays["shares"], arrays["kinds"]
 
 
 @lru_cache(maxsize=1 << 16)
 def _shares(key: str) -> Shares | None:
-    rows, shares = _table()
+    rows, shares, _ = _table()
     if key not in rows:
         return None
     masculine, feminine, neuter, plural = counts = shares[:, rows[key]].tolist()
@@ -42,16 +46,19 @@ def gender_shares(mention_text: str, head_word: str) -> Shares | None:
         if title in MALE_TITLES or title in FEMALE_TITLES:
             return (1.0, 0.0, 0.0, 0.0) if title in MALE_TITLES else (0.0, 1.0, 0.0, 0.0)
     by_head = _shares(head) or _shares(head.rpartition("-")[2])
-    if name and name[0] in CHINESE_SURNAMES and len(name) <= 2 and not (by_head and _is_common_thing(name, by_head)):
+    if _PINYIN_NAME.fullmatch(" ".join(name)) or (len(name) == 1 and head in CHINESE_SURNAMES):
         return None
-    if len(name) > 1 and not (by_head and _is_common_thing(name, by_head)):
+    # A head that is plainly an institution outweighs a first name, as in George Washington University.
+    if len(name) > 1 and not (by_head and by_head[2] > 0.8):
         return _shares(name[0] + FIRST_NAME) or by_head
     return by_head
 
 
-def _is_common_thing(name: list[str], by_head: Shares) -> bool:
-    """Whether the head outweighs a first name, as in Johns Hopkins University."""
-    return len(name[-1]) > 5 and by_head[2] + by_head[3] > 0.85
+def denotes_person(noun: str) -> bool | None:
+    """Whether a singular common noun is a word for a person; None if that is unclear."""
+    rows, _, kinds = _table()
+    row = rows.get(noun, rows.get(noun.rpartition("-")[2]))
+    return None if row is None or not kinds[row] else bool(kinds[row] == PERSON)
 
 
 def _name_ending_in(text: str, head: str) -> list[str]:

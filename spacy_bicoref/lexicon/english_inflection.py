@@ -14,7 +14,8 @@ _PAST = pairs(
     rise=rose drive=drove buy=bought wear=wore choose=chose eat=ate drink=drank sell=sold win=won catch=caught
     teach=taught throw=threw fly=flew sleep=slept forget=forgot sing=sang steal=stole hang=hung hide=hid lend=lent
     fight=fought shake=shook ride=rode bite=bit dig=dug feed=fed wake=woke seek=sought flee=fled blow=blew
-    let=let put=put set=set cut=cut hit=hit read=read hurt=hurt shut=shut beat=beat spread=spread can=could"""
+    let=let put=put set=set cut=cut hit=hit read=read hurt=hurt shut=shut beat=beat spread=spread can=could
+    will=would may=might must=must should=should"""
 )
 _DOUBLES = re.compile(r"[^aeiou]*[aeiou][bdgmnprt]")
 
@@ -22,7 +23,7 @@ _DOUBLES = re.compile(r"[^aeiou]*[aeiou][bdgmnprt]")
 def looks_plural(noun: str) -> bool:
     if noun in _SINGULARS or noun in ("men", "women", "police", "personnel"):
         return True
-    return len(noun) > 3 and noun.endswith("s") and not noun.endswith(("ss", "us", "is", "ics", "news", "'s"))
+    return len(noun) > 3 and noun.endswith("s") and not noun.endswith(("ss", "us", "is", "ics", "news", "wards", "'s"))
 
 
 def plural(noun: str) -> str:

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -32,44 +32,46 @@ PRONOUNS = {
     }.items()
     for form in forms.split()
 }
-DEMONSTRATIVES = _words("this that these those")
+DEMONSTRATIVES = word_set("this that these those")
 
-MALE_TITLES = _words("mr mister sir lord king prince duke father brother uncle master emperor pope monsieur")
-FEMALE_TITLES = _words("mrs ms miss madam madame lady dame queen princess duchess mother sister aunt auntie empress")
+MALE_TITLES = word_set("mr mister sir lord king prince duke father brother uncle master emperor pope monsieur")
+FEMALE_TITLES = word_set("mrs ms miss madam madame lady dame queen princess duchess mother sister aunt auntie empress")
 TITLES = (
     MALE_TITLES
     | FEMALE_TITLES
-    | _words(
+    | word_set(
         """dr doctor prof professor president senator sen judge justice captain capt colonel col gen governor gov
         mayor minister prime secretary chancellor rep rev reverend officer director chairman teacher manager"""
     )
 )
-MALE_NOUNS = MALE_TITLES | _words(
+MALE_NOUNS = MALE_TITLES | word_set(
     """man boy gentleman guy lad fellow husband son dad daddy papa grandfather grandpa grandson nephew boyfriend
     bridegroom groom widower monk waiter businessman policeman spokesman salesman fisherman craftsman stepfather
     stepson father-in-law son-in-law brother-in-law fiance eunuch male schoolboy patriarch nobleman"""
 )
-FEMALE_NOUNS = FEMALE_TITLES | _words(
+FEMALE_NOUNS = FEMALE_TITLES | word_set(
     """woman girl wife daughter mom mum mommy mama grandmother grandma granny granddaughter niece girlfriend bride
     widow nun waitress actress hostess mistress goddess heroine maid maiden businesswoman policewoman spokeswoman
     chairwoman stepmother stepdaughter mother-in-law daughter-in-law sister-in-law fiancee concubine female
-    schoolgirl landlady housewife witch stewardess nanny"""
+    schoolgirl landlady housewife witch stewardess nanny proprietress dowager"""
 )
-PERSON_NOUNS = _words(
+PERSON_NOUNS = word_set(
     """person people child baby kid infant parent adult human individual student pupil customer client user member
     citizen resident villager worker employee staff colleague classmate friend neighbor neighbour guest visitor
     passenger patient victim consumer reader voter tourist youth police personnel folk everyone everybody someone
     somebody anyone anybody nobody relative couple owner buyer seller plaintiff defendant applicant tenant enemy
-    opponent partner official expert researcher author leader boss candidate driver player fan undergraduate"""
+    opponent partner official expert researcher author leader boss candidate driver player fan undergraduate
+    rival ally bishop spouse colonel umpire heir guard slave american arab jew"""
 )
-# Bergsma and Lin's counts take these for people or for plurals, because "they" and "his" so often follow them.
-THING_NOUNS = _words(
+# The statistics could take these for people.
+THING_NOUNS = word_set(
     """hand head face eye heart body voice mind life name hair arm leg foot mouth smile death career work family
-    team group government company army party crowd audience word story speech letter dream"""
+    team group government company army party crowd audience word story speech letter dream home house country nation
+    knee shoulder wrist forehead disagreement pant receiver luster tiger"""
 )
-PLURAL_NOUNS = _words("people police personnel cattle folk")
+PLURAL_NOUNS = word_set("people police personnel cattle folk")
 # The counts of these romanised surnames tell nothing about whoever bears them.
-CHINESE_SURNAMES = _words(
+CHINESE_SURNAMES = word_set(
     """wang li zhang liu chen yang huang zhao wu zhou xu sun ma zhu hu guo he gao lin luo zheng liang xie song tang
     han feng deng cao peng zeng xiao tian dong yuan pan yu jiang cai du ye cheng su wei lu ding ren shen yao cui
     zhong tan fan jin shi liao jia xia fu fang bai zou meng xiong qin qiu yin xue yan duan lei hou tao gu mao
@@ -96,6 +98,6 @@ IRREGULAR_PLURALS = {
     "human": "humans",
     "German": "Germans",
 }
-UNCHANGED_PLURALS = PLURAL_NOUNS | _words(
+UNCHANGED_PLURALS = PLURAL_NOUNS | word_set(
     "sheep fish deer aircraft staff data information equipment news series species children men women money water"
 )

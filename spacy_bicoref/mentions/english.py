@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..lexicon import english_words as lexicon
-from ..lexicon.english_gender import gender_shares
+from ..lexicon.english_gender import denotes_person, gender_shares
 from ..lexicon.english_inflection import singular
 from ..text.parse import Parse
 from .mention import Animacy, Gender, Kind, Mention, Number
@@ -16,6 +16,7 @@ _INSIDE_PHRASE = frozenset({"compound", "amod", "nmod", "nummod", "quantmod", "d
 _BEFORE_HEAD = _INSIDE_PHRASE | {"poss", "predet", "npadvmod"}
 _AFTER_HEAD = frozenset({"prep", "relcl", "acl", "nummod", "case"})
 _NAME_TYPES = frozenset({"PERSON", "ORG", "GPE", "LOC", "FAC", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW"})
+_NO_SHARES = (0.0, 0.0, 0.0, 0.0)
 _LONGEST = 40  # tokens on either side of the head, which keeps deep nesting linear
 
 
@@ -57,34 +58,41 @@ def english_mention(parse: Parse, first: int, last: int, head: int) -> Mention:
 @lru_cache(maxsize=1 << 16)
 def describe_noun(text: str, word: str, tag: str, entity: str) -> tuple[Gender, Number, Animacy]:
     """Gender, number and animacy: from word lists where they are certain, else from Bergsma and Lin's counts."""
-    is_name, inflected = tag.startswith("NNP"), tag in ("NNS", "NNPS")
-    number: Number = "plural" if inflected or word in lexicon.PLURAL_NOUNS else "singular"
     if tag not in NOUN_TAGS:
         return "unknown", "unknown", "unknown"
-    if is_name and entity in _NAME_TYPES and entity != "PERSON":
-        shares = gender_shares(text, word)
-        # The entity recogniser often takes an unfamiliar person for a firm or a place.
-        if entity == "GPE" or not shares or shares[0] + shares[1] < 0.8:
-            return "neuter", "singular" if entity == "GPE" else number, "inanimate"
+    inflected = tag in ("NNS", "NNPS")
+    number: Number = "plural" if inflected or word in lexicon.PLURAL_NOUNS else "singular"
     base = singular(word) if inflected else word
-    if base in lexicon.MALE_NOUNS and entity != "PERSON":
-        return "male", number, "animate"
-    if base in lexicon.FEMALE_NOUNS and entity != "PERSON":
+    if tag.startswith("NNP") and (described := _describe_name(text, word, entity, number)):
+        return described
+    if base in lexicon.FEMALE_NOUNS or base.endswith("woman"):
         return "female", number, "animate"
-    if not is_name and base in lexicon.PERSON_NOUNS:
+    if base in lexicon.MALE_NOUNS:
+        return "male", number, "animate"
+    # The counts of other words for people show who tends to hold the job, not who holds it here.
+    is_person = base in lexicon.PERSON_NOUNS or (base not in lexicon.THING_NOUNS and denotes_person(base))
+    if is_person or entity == "NORP":
         return "unknown", number, "animate"
-    if not is_name and base in lexicon.THING_NOUNS:
-        return "neuter", number, "inanimate"
-    shares = gender_shares(text, word) if is_name else gender_shares(base, base)
-    male, female, neuter, _ = shares or (0.0, 0.0, 0.0, 0.0)
-    if (is_name and entity == "PERSON") or male + female > 2 * neuter + 0.1:
-        # A common noun's counts show who tends to hold the job, not who holds it here.
-        if not is_name or max(male, female) <= 3 * min(male, female):
-            return "unknown", number, "animate"
-        return "male" if male > female else "female", number, "animate"
-    if neuter > male + female:
+    male, female, neuter, _ = gender_shares(base, base) or _NO_SHARES
+    if is_person is False or neuter > male + female or (tag == "NN" and base.endswith("ing")):
         return "neuter", number, "inanimate"
     return "unknown", number, "unknown"
+
+
+def _describe_name(text: str, word: str, entity: str, number: Number) -> tuple[Gender, Number, Animacy] | None:
+    """None for a name that is better judged by its head noun, such as "the President"."""
+    male, female, _, _ = gender_shares(text, word) or _NO_SHARES
+    if entity != "PERSON":
+        if entity == "NORP" or (entity not in _NAME_TYPES and word in lexicon.TITLES):
+            return None
+        # The entity recogniser often takes an unfamiliar person for a firm.
+        if entity in ("GPE", "DATE") or (entity and male + female < 0.7):
+            return "neuter", "singular" if entity == "GPE" else number, "inanimate"
+        if male + female < 0.7:
+            return None
+    if max(male, female) <= 3 * min(male, female):
+        return "unknown", "singular", "animate"
+    return "male" if male > female else "female", "singular", "animate"
 
 
 def quotation_numbers(parse: Parse) -> list[int]:

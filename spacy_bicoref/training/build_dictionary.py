@@ -14,6 +14,8 @@ from tqdm import tqdm
 
 from ..errors import BicorefError
 from ..lexicon.dictionary import Dictionary, Entry
+from ..lexicon.english_inflection import looks_plural
+from ..lexicon.english_words import PRONOUNS
 from ..lexicon.preferred_senses import PREFERRED_SENSES
 from . import cedict
 from .cedict import Headword
@@ -107,11 +109,11 @@ def _glosses(phrase: str, english: English) -> Iterator[tuple[str, str, float]]:
     head = noun.rpartition(" ")[2]
     describes = head in english.adjectives or head in english.adverbs
     opens_phrase = words[0] in {"in", "on", "at", "by", "for", "with", "without", "as", "not", "very", "of", "from"}
-    is_noun = english.is_noun(head) and not opens_phrase
+    is_noun = english.is_noun(head) and not opens_phrase and head.lower() not in PRONOUNS
     if is_noun:
-        yield "noun", noun, -0.012 * describes - 0.004 * (noun != phrase)
+        yield "noun", noun, -0.012 * describes - 0.004 * (noun != phrase) - 0.015 * looks_plural(head)
     if describes or not is_noun:
-        yield "other", " ".join(words[:3]), -0.004 * is_noun
+        yield "other", " ".join(words[:4]), -0.004 * is_noun
 
 
 def _name(headword: Headword, words: Container[str]) -> tuple[str, str]:
@@ -145,6 +147,7 @@ def _entry(
         # Of a character's readings, the one that most words use holds its everyday senses.
         usual = 0.02 * readings[headword.syllables[0].lower()] / max(readings.total(), 1)
         wordings = [(phrase, text) for text in headword.definitions for phrase in cedict.phrases(text)]
+        wordings = [wording for wording in wordings if not cedict.is_slang(wording[1])] or wordings
         for rank, (phrase, definition) in enumerate(wordings):
             prior = usual - 0.006 * rank - 0.05 * cedict.is_rare(definition) - 0.02 * phrase[0].isupper()
             for part, gloss, fit in _glosses(phrase, english):

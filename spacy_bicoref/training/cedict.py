@@ -25,14 +25,15 @@ _REFERENCE = re.compile(
 )
 _NO_GLOSS = re.compile(
     r"CL:|(?:\w+ )?variant of|see |same as|also (?:written|pr|called|known)|used (?:in|as|to|for|after|before|with)"
-    r"|(?:\w+ )?pr\. |abbr\.|classifier|refers to|(?:\w+ )?(?:suffix|prefix|particle)\b|(?:Kangxi )?radical (?:in|\d)"
+    r"|(?:\w+ )?pr\b|short name|abbr\.|classifier|refers to"
+    r"|(?:\w+ )?(?:suffix|prefix|particle)\b|(?:Kangxi )?radical (?:in|\d)"
 )
 _RARE = re.compile(r"\((?:archaic|old|literary|dialect|Tw|slang|Internet slang|Cantonese|obsolete|classical|Buddhism)")
 _LEAD_IN = re.compile(r"^(?:(?:lit|fig|esp)\.:? |(?:\S+ ){0,2}surname |(?:an?|the|one's|sb's) )+")
 _FILLER = re.compile(r" (?:sb's|one's|sb|sth|etc|oneself|an?|the)\b(?!['-])")
 _TAIL = re.compile(
     r" (?:of|in|on|at|for|from|to|with|without|by|as|between|that|who|whose|which|where|when|used|made|having|under"
-    r"|over|during|after|before|against|into|around|about|such|like|given|worn|engaged|responsible|\w+ing|\w{3,}ed)"
+    r"|over|during|after|before|against|into|around|about|such|like|given|born|worn|engaged|responsible|\w+ing|\w{3,}ed)"
     r" (?=\S)"
 )
 _PERSON = re.compile(
@@ -55,7 +56,13 @@ _PLACE = re.compile(
 
 
 def read_cedict(path: Path) -> Iterator[Headword]:
-    for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError as error:
+        raise FormatError(path, None, "not UTF-8. Fetch the file again with `spacy project assets`.") from error
+    if not any(lines):
+        raise FormatError(path, None, "empty. Fetch the file again with `spacy project assets`.")
+    for number, line in enumerate(lines, 1):
         line = line.strip()
         if not line or line.startswith("#"):
             continue
@@ -78,6 +85,10 @@ def referred_word(headword: Headword) -> str:
 
 def is_rare(definition: str) -> bool:
     return bool(_RARE.search(definition))
+
+
+def is_slang(definition: str) -> bool:
+    return bool(re.search(r"\((?:(?:Internet )?slang|vulgar)", definition))
 
 
 def phrases(definition: str) -> Iterator[str]:

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise, repeat
 from typing import cast
 
+from ..lexicon.dictionary import bundled_dictionary
+from ..lexicon.persons import FEMALE, GROUPS, MALE, ROLES, SURNAMES
 from ..mentions.mention import Mention
 from ..text.parse import Parse, Segment
 from .english_tree import EnglishTree
 from .glosses import PERSON, Gloss, gloss_word
 from .pronouns import inflect_pronouns
 
+_PERSON_WORDS = MALE | FEMALE | ROLES | GROUPS
 _NO_SPACE_BEFORE = frozenset({".", ",", "!", "?", ";", ":", ")", "]", "”", "’", "'s", "..."})
 _NO_SPACE_AFTER = frozenset({"(", "[", "“", "‘"})
 
@@ -42,19 +45,41 @@ def translate(parse: Parse, mentions: Sequence[Mention] = ()) -> DictionaryTrans
 def _corrected(parse: Parse, mentions: Sequence[Mention]) -> tuple[list[str], list[str]]:
     """Tags and entity types, where the mentions overrule the tagger."""
     tags, entity_types = list(parse.tags), list(parse.entity_types)
+    for token, entity in enumerate(entity_types):
+        if entity in (PERSON, "GPE") and tags[token] == "NN" and parse.words[token] not in bundled_dictionary():
+            tags[token] = "NR"
+        elif parse.deps[token] == "cop":
+            tags[token] = "VC"  # 就是 and 不是 are often tagged as adverbs
     for mention in mentions:
         head = mention.head
         if mention.kind == "name":
             entity_types[head] = mention.entity_type or entity_types[head]
             if tags[head] != "NN" or mention.first == mention.last:
                 tags[head] = "NR"
-            # A given name that was cut from its surname looks like a common word.
-            if mention.entity_type == PERSON and mention.end - mention.start <= 3:
-                for token in range(mention.first, mention.last + 1):
-                    tags[token], entity_types[token] = "NR", PERSON
         elif mention.kind == "noun" and tags[head] in ("VV", "VA", "JJ", "AD"):
             tags[head] = "NN"
+        if mention.kind != "pronoun" and (mention.animacy == "animate" or mention.entity_type == PERSON):
+            for token in _personal_name(parse, mention):
+                tags[token], entity_types[token] = "NR", PERSON
     return tags, entity_types
+
+
+def _personal_name(parse: Parse, mention: Mention) -> range:
+    """The tokens of a Chinese name that ends a person's mention. The tagger often takes them for common words."""
+    head, end = mention.head, parse.end(mention.head)
+    if mention.kind == "name" and end - mention.start <= 3 and mention.entity_type in ("", PERSON):
+        # The title in 王 老师 is worth more as a word.
+        is_titled = head > mention.first and len(parse.words[head]) > 1 and parse.words[head] in _PERSON_WORDS
+        return range(mention.first, head if is_titled else head + 1)
+    word = parse.words[head]
+    if word in _PERSON_WORDS or word[-1] in _PERSON_WORDS or word[-1] == "们":
+        return range(0)
+    for first in range(max(mention.first, head - 2), head + 1):
+        name = parse.text[parse.starts[first] : end]
+        has_surname = name[0] in SURNAMES or (name[0] in "老小阿" and name[1:] in SURNAMES)
+        if has_surname and 2 <= len(name) <= 3 and not bundled_dictionary().entry(name).noun:
+            return range(first, head + 1)
+    return range(0)
 
 
 def _written_out(chinese: Parse, tree: EnglishTree, entity_types: list[str]) -> DictionaryTranslation:

@@ -3,37 +3,17 @@
 from ..lexicon import function_words as grammar
 from ..text.parse import Parse
 from .glosses import Gloss, as_predicate, in_past, in_plural, phrase
+from .labels import ENGLISH_LABELS
 
 NOMINAL = frozenset({"NN", "NR", "PN", "NT"})
 _VERBAL = frozenset({"VV", "VA", "VC", "VE"})
-_LABELS = {
-    chinese: english
-    for english, labels in {
-        "nsubj": "nsubj nmod:topic nsubj:xsubj",
-        "dobj": "dobj nmod:range",
-        "compound": "compound:nn name appos nmod nmod:assmod",
-        "poss": "nmod:poss",
-        "amod": "amod amod:ordmod",
-        "advmod": "advmod advmod:dvp etc",
-        "prep": "nmod:prep advmod:loc",
-        "advcl": "advcl:loc",
-        "npadvmod": "nmod:tmod",
-        "aux": "aux:modal aux:asp aux:ba aux:prtmod",
-        "prt": "advmod:rcomp compound:vc",
-        "relcl": "acl",
-        "parataxis": "parataxis:prnmod",
-        "intj": "discourse",
-        "nummod": "nummod mark:clf",
-    }.items()
-    for chinese in labels.split()
-} | {label: label for label in ("ROOT", "punct", "conj", "cc", "ccomp", "xcomp", "det", "neg", "mark", "auxpass")}
-_LABELS["nsubjpass"] = "nsubjpass"
 _PARTICLES = frozenset({"AS", "SP", "DEC", "DEG", "DEV", "DER", "MSP", "BA", "LC", "P", "M", "LB", "SB", "VC"})
 _SILENT = frozenset({"AS", "SP", "DEC", "DEG", "DEV", "DER", "MSP", "BA"})
 _PAUSES = frozenset("，,；;：:。！？!?")
 _ARGUMENTS = frozenset({"nsubj", "nsubjpass", "dobj", "pobj", "attr", "poss", "conj", "prep"})
 _CLOSING = frozenset({"punct", "conj", "ccomp", "parataxis", "dep", "case"})
 _GENERIC_PREPOSITIONS = frozenset({"在", "于", "当"})
+_PROMOTIONS = 3  # a preposition, a copula and a conjunct can each be put above a word
 _THE, _A, _GENITIVE = phrase("the", "DT"), phrase("a", "DT"), phrase("'s", "POS")
 
 
@@ -43,7 +23,7 @@ class EnglishTree:
     def __init__(self, parse: Parse, tags: list[str], glosses: list[Gloss | None], animate: set[int]) -> None:
         self.glosses = glosses
         self.heads = list(parse.heads)
-        self.deps = [_LABELS.get(label, "dep") for label in parse.deps]
+        self.deps = [ENGLISH_LABELS.get(label, "dep") for label in parse.deps]
         self._parse, self._tags, self._animate = parse, tags, animate
         self._prepositions: dict[int, int] = {}  # each of these maps a head to the particle that marks it
         self._linkers: dict[int, int] = {}
@@ -53,15 +33,17 @@ class EnglishTree:
         self._clauses: list[int] = []
         self._layouts: dict[int, list[int]] = {}  # a head's children in English order, and ~head for itself
         self._read_particles()
-        governors = [(head, children) for head, children in enumerate(parse.children) if children]
-        for head, children in governors:
+        for head, children in enumerate(parse.children):
+            if not children:
+                continue
             if tags[head] in _VERBAL or head in self._copulas:
                 self._lay_out_clause(head, children)
             else:
                 self._lay_out_phrase(head, children)
         self._add_articles()
-        for head, children in governors:
-            self._move_heads(head, children)
+        coordinations = {head for head, dep in zip(parse.heads, parse.deps, strict=True) if dep == "conj"}
+        for head in sorted(coordinations.union(self._prepositions, self._copulas)):
+            self._move_heads(head, parse.children[head])
 
     def order(self) -> list[int]:
         """The nodes that are spoken, in English order."""
@@ -103,19 +85,22 @@ class EnglishTree:
 
     def _lay_out_clause(self, head: int, children: list[int]) -> None:
         tags, deps, clauses, glosses = self._tags, self.deps, self._clauses, self.glosses
-        before, objects, adjuncts, subject = [], [], [], -1
+        before: list[int] = []
+        objects: list[int] = []
+        adjuncts: list[int] = []
+        subject = -1
         fronted, passive = self._fronted_objects.get(head, head), self._passives.get(head, head)
         for child in children:
             nominal = tags[child] in NOMINAL
             if child > head:
                 if nominal and deps[child] == "dep":
                     deps[child] = "dobj"
-            elif child in self._prepositions or deps[child] == "prep":
+            elif child in self._prepositions or (deps[child] == "prep" and child != passive):
                 (adjuncts if clauses[child] == clauses[head] and deps[child] != "advcl" else before).append(child)
             elif nominal and child > fronted and not objects:
                 deps[child] = "dobj"
                 objects.append(child)
-            elif nominal and child > passive and tags[passive] == "LB" and child not in self._prepositions:
+            elif nominal and child > passive and tags[passive] == "LB" and passive != head:
                 deps[child] = "agent"
                 self._prepositions[child], self.heads[passive] = passive, child
                 self._layouts[child] = [passive, *self._layouts.get(child, [~child])]
@@ -138,12 +123,12 @@ class EnglishTree:
             copula = self._copulas[head]
             inner = [child for child in before if child > copula]
             before = [child for child in before if child <= copula] + self._modifiers(head, inner, objects)
-        self._lay_out(head, children, before, objects + adjuncts)
+        self._lay_out(head, children, before, adjuncts, objects)
 
     def _lay_out_phrase(self, head: int, children: list[int]) -> None:
         moved: list[int] = []
         before = [child for child in children if child < head]
-        self._lay_out(head, children, self._modifiers(head, before, moved), moved)
+        self._lay_out(head, children, self._modifiers(head, before, moved), moved, [])
 
     def _modifiers(self, head: int, modifiers: list[int], moved: list[int]) -> list[int]:
         """Label what precedes a noun. Return what stays there, and add to `moved` what English puts after it."""
@@ -171,12 +156,15 @@ class EnglishTree:
                     self._put_first(child, linker)
             elif tag in ("CD", "DT") or self._parse.words[child] in grammar.PLURAL_MARKERS:
                 self._count(head, child)
+            elif tag == "M" and glosses[child] and self._parse.words[child] not in grammar.UNITS:
+                glosses[child], deps[child] = _A, "det"  # 是个例外 leaves out the 一
             elif deps[child] == "relcl":
                 deps[child] = "amod"
             if follows and self._clauses[child] == self._clauses[head]:
-                moved.insert(0, child)
+                moved.append(child)
             else:
                 staying.append(child)
+        moved.reverse()  # the nearest modifier stays the nearest
         return staying
 
     def _count(self, noun: int, quantifier: int) -> None:
@@ -197,12 +185,13 @@ class EnglishTree:
         elif is_number and word[0] == "一":
             glosses[quantifier], self.deps[quantifier] = _A, "det"
 
-    def _lay_out(self, head: int, children: list[int], before: list[int], moved: list[int]) -> None:
+    def _lay_out(self, head: int, children: list[int], before: list[int], moved: list[int], near: list[int]) -> None:
+        """`near` goes straight after the head, and `moved` after its objects."""
         after = [child for child in children if child > head]
         if moved:
             cut = next((i for i, child in enumerate(after) if self.deps[child] in _CLOSING), len(after))
             after[cut:cut] = moved
-        self._layouts[head] = [*before, ~head, *after]
+        self._layouts[head] = [*before, ~head, *near, *after]
         if (preposition := self._prepositions.get(head)) is not None and preposition > head:
             self._put_first(head, preposition)
 
@@ -217,6 +206,8 @@ class EnglishTree:
         for noun, tag in enumerate(self._tags):
             if tag != "NN" or (deps[noun] not in _ARGUMENTS and noun not in self._copulas):
                 continue
+            if not (gloss := glosses[noun]) or gloss.tags[0] in ("DT", "NNP", "CD"):
+                continue
             layout, place = layouts.get(noun) or [~noun], 0
             for i, child in enumerate(layout):
                 if child < 0:
@@ -225,7 +216,7 @@ class EnglishTree:
                     deps.append("det")
                     self.heads.append(noun)
                     break
-                if deps[child] in ("det", "poss", "nummod"):
+                if deps[child] in ("det", "poss", "nummod") or ((inner := glosses[child]) and inner.tags[0] == "DT"):
                     break
                 if deps[child] not in ("compound", "amod"):
                     place = i + 1
@@ -244,7 +235,7 @@ class EnglishTree:
             self._promote(head, copula, "attr" if tags[head] in NOMINAL else "acomp")
             for child in children:
                 if child != preposition and (child < copula or (child > head and deps[child] in _CLOSING)):
-                    heads[child] = copula
+                    self._reattach(child, head, copula)
         if tags[head] in NOMINAL:
             conjuncts = [c for c in children if c < head and deps[c] == "conj" and heads[c] == head]
             if conjuncts and tags[conjuncts[0]] in NOMINAL:
@@ -252,6 +243,16 @@ class EnglishTree:
                 for child in children:
                     if conjuncts[0] < child < head and heads[child] == head and deps[child] in ("cc", "conj"):
                         heads[child] = conjuncts[0]
+
+    def _reattach(self, child: int, head: int, new_head: int) -> None:
+        """Move the phrase of `child`, whose top may by now be its preposition or its first conjunct."""
+        for _ in range(_PROMOTIONS + 1):
+            if child == new_head:
+                return
+            if self.heads[child] == head:
+                self.heads[child] = new_head
+                return
+            child = self.heads[child]
 
     def _promote(self, head: int, child: int, label: str) -> None:
         self.heads[child] = child if self.heads[head] == head else self.heads[head]

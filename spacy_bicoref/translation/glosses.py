@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..lexicon import function_words as grammar
 from ..lexicon.dictionary import bundled_dictionary
 from ..lexicon.english_inflection import gerund, looks_plural, past, plural
+from ..lexicon.persons import SURNAMES
 
 PERSON = "PERSON"  # stands for the tag of a word in a person's name
 _HAN = re.compile(r"([\u3400-\u9fff]+)")
@@ -65,6 +66,10 @@ def gloss_word(word: str, tag: str) -> Gloss:
         return phrase(table[word], english_tag)
     if not _HAN.search(word):
         return _copied(word, tag)
+    if tag in ("NR", "NN") and (noun := _after_determiner(word)):
+        gloss = gloss_word(noun, "NN")
+        words = ("its" if word[0] == "其" else "the", *gloss.words)
+        return Gloss(words, ("DT", *gloss.tags), ("det", *gloss.deps), gloss.head + 1)
     if tag in ("NR", PERSON):
         return _name(word, tag == PERSON)
     if tag == "CC":
@@ -110,6 +115,12 @@ def _inflected(gloss: Gloss, word: str, tag: str) -> Gloss:
     return gloss._replace(words=tuple(words), tags=tuple(tags))
 
 
+def _after_determiner(word: str) -> str:
+    """The noun in a word like 该国 or 其弟, which the segmenter left whole."""
+    dictionary = bundled_dictionary()
+    return word[1:] if word[0] in "该此其" and word not in dictionary and dictionary.entry(word[1:]).noun else ""
+
+
 def _noun(text: str) -> Gloss:
     return phrase(text, "NNS" if looks_plural(text.rpartition(" ")[2]) else "NN")
 
@@ -148,6 +159,8 @@ def _pieces(word: str) -> list[str]:
 def _from_pieces(word: str, tag: str) -> str:
     dictionary, glosses = bundled_dictionary(), []
     pieces = [word] if word in dictionary else _pieces(word)
+    if tag == "NN" and len(pieces) > 1 and pieces[-1] in grammar.LOCALISERS:
+        pieces.pop()
     for piece in pieces:
         entry = dictionary.entry(piece)
         if tag == "NN" and entry.verb and not entry.noun:
@@ -191,6 +204,8 @@ def _name_part(word: str, is_person: bool) -> tuple[str, bool]:
 def _personal_name(word: str) -> str:
     """A short name that opens with a surname is written "Li Ming", any other as one word."""
     dictionary = bundled_dictionary()
+    if len(word) == 2 and word[0] in "老小" and word[1] in SURNAMES:
+        return f"{_romanised(word[0]).capitalize()} {_personal_name(word[1])}"
     for size in (2, 1):
         surname = dictionary.entry(word[:size])
         if surname.name_type == PERSON and " " not in surname.name and len(word) <= size + 2:

@@ -18,7 +18,7 @@ def inflect_pronouns(parse: Parse, tree: EnglishTree, mentions: Mapping[int, Men
     """`mentions` maps a head to its mention. 其 and 自己 agree with the latest subject, which is only a guess."""
     words, deps = parse.words, tree.deps
     latest: tuple[str, ...] = _ONE
-    latest_third = _IT
+    latest_third, person_sentence = _IT, -1
     for token, (word, tag) in enumerate(zip(words, parse.tags, strict=True)):
         forms = None
         if tag == "PN":
@@ -39,13 +39,18 @@ def inflect_pronouns(parse: Parse, tree: EnglishTree, mentions: Mapping[int, Men
             if not forms and token in mentions:
                 forms = _pronoun_for(mentions[token])
             if forms:
-                latest = forms
+                # 自己 is nearly always a person, so a thing does not displace one within a sentence.
+                if forms != _IT:
+                    latest, person_sentence = forms, parse.sentence_ids[token]
+                elif person_sentence != parse.sentence_ids[token]:
+                    latest = forms
                 latest_third = forms if forms in (_HE, _SHE, _IT, _THEY) else latest_third
 
 
 def _case(parse: Parse, tree: EnglishTree, token: int) -> int:
     role = tree.deps[token]
-    if role == "poss" or parse.words[token + 1 : token + 2] == ["的"] and parse.tags[token + 1] == "DEG":  # noqa: RUF021
+    before_linker = parse.tags[token + 1 : token + 2] == ["DEG"]
+    if role == "poss" or before_linker:
         return _POSSESSIVE
     if role in ("conj", "compound"):
         role = tree.deps[tree.heads[token]]
