@@ -7,19 +7,26 @@ from typing import Any
 
 from ..errors import FormatError
 
+Line = tuple[int, str]  # with its number, from 1
 
-def read_text(path: Path) -> str:
-    """The file's text, with its line ends as they are."""
+
+def read_bytes(path: Path) -> bytes:
     try:
-        return Path(path).read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise FormatError(path, line, "the file is not UTF-8; save it as UTF-8") from None
+        return Path(path).read_bytes()
     except OSError as error:
         raise FormatError(path, None, f"cannot be read ({error.strerror}); check the path") from None
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+def read_text(path: Path) -> str:
+    """The file's text, with its line ends as they are."""
+    try:
+        return read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FormatError(path, line, "the file is not UTF-8; save it as UTF-8") from None
+
+
+def numbered_lines(path: Path) -> Iterator[Line]:
     # Not splitlines(), which also cuts at U+2028 and other characters that a text may hold.
     return enumerate(read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1)
 
@@ -39,8 +46,7 @@ def json_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         yield number, record
 
 
-def write_text(path: Path, text: str) -> None:
-    content = text.encode("utf-8")
+def write_bytes(path: Path, content: bytes) -> None:
     try:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_bytes(content)

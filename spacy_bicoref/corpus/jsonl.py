@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import BicorefError, FormatError
 from ..text.parse import Offsets, Segment
 from .document import Document
-from .files import json_objects, write_text
+from .files import json_objects, write_bytes
 from .standoff import Sources
 
 FORMAT_VERSION = 1  # a line without "format_version" is version 1
@@ -38,7 +38,7 @@ def read_jsonl(path: Path, upstream: Path | None = None) -> list[Document]:
 
 
 def write_jsonl(path: Path, documents: Iterable[Document]) -> None:
-    write_text(path, "".join(map(render_jsonl, documents)))
+    write_bytes(path, "".join(map(render_jsonl, documents)).encode("utf-8"))
 
 
 def render_jsonl(document: Document) -> str:

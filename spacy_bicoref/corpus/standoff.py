@@ -24,7 +24,7 @@ class Sources:
             text = self._follow(name, source["keys"]) if "keys" in source else self._join(name, source["pieces"])
             if hashlib.sha256(text.encode("utf-8")).hexdigest() != source["sha256"]:
                 raise BicorefError(
-                    f"the text taken from {name} fails its sha256; run `spacy project assets` to get the pinned copy"
+                    f"the text taken from {name} fails its sha256; `spacy project run fetch` restores the pinned copy"
                 )
             translations = {
                 kind: self._lines(f"{source['name']}/{place['file']}", place["lines"])

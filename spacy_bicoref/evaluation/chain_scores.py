@@ -77,8 +77,14 @@ class ChainTally:
 
     @property
     def blanc(self) -> Mean:
-        """A kind of pair that the key lacks is left out of the mean (Luo et al. 2014)."""
+        """As in the CoNLL scorer, a kind of pair that the key lacks is left out of the mean."""
         return Mean.of([score for score in (self.coreferent_pairs, self.non_coreferent_pairs) if score.in_key])
+
+    @property
+    def corefud_blanc(self) -> Mean:
+        """The CorefUD scorer leaves a kind of pair out only if the response lacks it too."""
+        kinds = (self.coreferent_pairs, self.non_coreferent_pairs)
+        return Mean.of([score for score in kinds if score.in_key or score.in_response])
 
     @property
     def conll(self) -> Mean:

@@ -13,7 +13,8 @@ MAX_START_DISTANCE = 20
 class GoldEntities:
     """A span names a labelled mention if it is that mention, or ends where it ends without cutting a coordination.
 
-    Quotation marks and spaces at the edges do not count. A labelled pronoun is matched by its beginning (他 for 他自己).
+    Quotation marks and spaces at the edges are ignored.
+    A labelled pronoun is matched by its beginning (他 for 他自己).
     """
 
     def __init__(self, document: Document) -> None:

@@ -1,0 +1,90 @@
+"""Reading and writing a corpus in any format, chosen by the file's suffix."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import BicorefError, FormatError
+from .conll import read_conll, render_conll
+from .conllu import read_conllu
+from .conllu_writer import render_conllu
+from .docbin import read_docbin, write_docbin
+from .document import Document
+from .files import json_objects, write_bytes
+from .jsonl import read_jsonl, render_jsonl, write_jsonl
+from .jsonlines import read_jsonlines, render_jsonlines
+from .misfits import reporting
+
+__all__ = [
+    "FORMATS",
+    "format_of",
+    "read_corpus",
+    "render_conll",
+    "render_conllu",
+    "render_jsonl",
+    "render_jsonlines",
+    "write_corpus",
+]
+
+FORMATS = ("jsonl", "jsonlines", "conll", "conllu", "spacy")
+READERS = {"jsonlines": read_jsonlines, "conll": read_conll, "conllu": read_conllu, "spacy": read_docbin}
+RENDERERS = {"jsonlines": render_jsonlines, "conll": render_conll, "conllu": render_conllu}
+NO_PLACE_FOR = {
+    "conll": ("pronouns", "split", "translations", "heads"),
+    "conllu": ("pronouns", "split", "translations", "entities", "noun_phrases"),
+    "jsonlines": ("pronouns", "split", "translations", "heads", "entities", "noun_phrases", "tags"),
+}
+
+
+def format_of(path: Path) -> str | None:
+    """The format that the suffix stands for. OntoNotes' .v4_gold_conll and the like are "conll"."""
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    return "conll" if suffix.endswith("_conll") else suffix if suffix in FORMATS else None
+
+
+def read_corpus(path: Path, upstream: Path | None = None, *, format: str | None = None) -> list[Document]:
+    """A file, or every corpus file under a folder in order of name.
+
+    `format` overrides a file's suffix, or picks one kind of file in a folder. `upstream` is for standoff JSONL.
+    """
+    path = Path(path)
+    if not path.is_dir():
+        format = _chosen(path, format)
+        if format == "jsonl" and not _holds_words(path):
+            return read_jsonl(path, upstream)
+        return READERS.get(format, read_jsonlines)(path)
+    wanted = [_chosen(path, format)] if format else FORMATS
+    files = [file for file in sorted(path.rglob("*")) if format_of(file) in wanted and file.is_file()]
+    files = [file for file in files if not any(part.startswith(".") for part in file.relative_to(path).parts)]
+    if not files:
+        raise FormatError(path, None, f"the folder holds no file that ends in .{', .'.join(wanted)}")
+    return [document for file in files for document in read_corpus(file, upstream)]
+
+
+def write_corpus(path: Path, documents: Iterable[Document], *, format: str | None = None) -> None:
+    """One file. A single warning counts whatever the format cannot hold."""
+    format = _chosen(path, format)
+    if format == "jsonl":
+        return write_jsonl(path, documents)
+    if format == "spacy":
+        return write_docbin(path, documents)
+    with reporting(path) as misfits:
+        rendered = []
+        for document in documents:
+            rendered.append(RENDERERS[format](document, misfits=misfits))
+            if lost := ", ".join(field for field in NO_PLACE_FOR[format] if getattr(document, field)):
+                misfits[f"document(s) have {lost}, for which {format} has no place; .jsonl and .spacy keep all"] += 1
+        write_bytes(path, "".join(rendered).encode("utf-8"))
+
+
+def _chosen(path: Path, format: str | None) -> str:
+    if format is not None and format not in FORMATS:
+        raise BicorefError(f'There is no format "{format}". Use one of: {", ".join(FORMATS)}.')
+    if chosen := format or format_of(path):
+        return chosen
+    raise FormatError(path, None, f"not a folder, nor a file that ends in .{', .'.join(FORMATS)}; name its format")
+
+
+def _holds_words(path: Path) -> bool:
+    """The neural systems' files often end in .jsonl too."""
+    _, first = next(json_objects(path), (0, {}))
+    return "doc_key" in first and "text" not in first
