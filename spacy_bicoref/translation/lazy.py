@@ -6,6 +6,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 from ..errors import BicorefError
 
@@ -41,14 +42,28 @@ class PerProcess(Generic[_Loaded]):
 
     def __init__(self, load: Callable[[], _Loaded]) -> None:
         self._load = load
-        # A forked child keeps its parent's object, whose destructor would wait for threads that the child lacks.
-        self._loaded: dict[int, _Loaded] = {}
+        self._loaded: list[_Loaded] = []
+        _holders.add(self)
 
     def __call__(self) -> _Loaded:
-        process = os.getpid()
-        if process not in self._loaded:
-            self._loaded[process] = self._load()
-        return self._loaded[process]
+        if not self._loaded:
+            self._loaded.append(self._load())
+        return self._loaded[0]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._load,)
+
+
+_holders: WeakSet[PerProcess[Any]] = WeakSet()
+_inherited: list[object] = []
+
+
+def _set_aside_inherited() -> None:
+    """A child must never free its parent's objects: their destructors wait for threads that it lacks."""
+    for holder in _holders:
+        _inherited.append(holder._loaded)
+        holder._loaded = []
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_set_aside_inherited)
