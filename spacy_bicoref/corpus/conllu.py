@@ -106,8 +106,8 @@ def _block(path: object, lines: list[Line]) -> Block:
             cause = f'the ID is "{cells[0]}" where {expected} belongs; is a row or the blank line before it missing?'
             raise FormatError(path, number, cause)
         misc = {key: value for key, _, value in (item.partition("=") for item in cells[9].split("|"))}
-        upos, xpos, parent = ("" if cells[column] == "_" else cells[column] for column in (3, 4, 6))
-        row = Row(number, cells[0], cells[1], upos, xpos, parent, misc)
+        upos, xpos, parent, relation = ("" if cells[column] == "_" else cells[column] for column in (3, 4, 6, 7))
+        row = Row(number, cells[0], cells[1], upos, xpos, parent if relation else "", misc)
         if "-" in row.id:
             block.fused[str(expected)] = row
         else:

@@ -107,7 +107,8 @@ def _new_lines(document: Document, layout: Layout, misfits: Misfits) -> Iterator
         for number, i in enumerate(rows, start=1):
             tag = "_".join(layout.tags[i].split()) or "_"
             misc = "|".join(entities[i] + _spacing(document.text, tokens, i)) or "_"
-            yield "\t".join([str(number), layout.words[i], "_", "_", tag, "_", "_", "_", "_", misc])
+            # There is no tree, but the CorefUD scorer's reader warns at every word whose HEAD is blank.
+            yield "\t".join([str(number), layout.words[i], "_", "_", tag, "_", "0", "_", "_", misc])
         yield ""
     if not tokens:
         yield ""

@@ -1,9 +1,11 @@
 """Reading and writing a corpus in any format, chosen by the file's suffix."""
 
+import warnings
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import BicorefError, FormatError
+from ..errors import BicorefError, BicorefWarning, FormatError
 from .conll import read_conll, render_conll
 from .conllu import read_conllu
 from .conllu_writer import render_conllu
@@ -48,16 +50,20 @@ def read_corpus(path: Path, upstream: Path | None = None, *, format: str | None 
     """
     path = Path(path)
     if not path.is_dir():
-        format = _chosen(path, format)
-        if format == "jsonl" and not _holds_words(path):
-            return read_jsonl(path, upstream)
-        return READERS.get(format, read_jsonlines)(path)
+        documents = _read_file(path, upstream, _chosen(path, format))
+        if not documents:
+            warnings.warn(f"{path} holds no document; see if its export failed.", BicorefWarning, stacklevel=2)
+        return documents
     wanted = [_chosen(path, format)] if format else FORMATS
     files = [file for file in sorted(path.rglob("*")) if format_of(file) in wanted and file.is_file()]
     files = [file for file in files if not any(part.startswith(".") for part in file.relative_to(path).parts)]
     if not files:
         raise FormatError(path, None, f"the folder holds no file that ends in .{', .'.join(wanted)}")
-    return [document for file in files for document in read_corpus(file, upstream)]
+    documents = [document for file in files for document in read_corpus(file, upstream)]
+    if repeated := [name for name, count in Counter(document.id for document in documents).items() if count > 1]:
+        message = f'{path}: {len(repeated)} id(s), such as "{repeated[0]}", occur more than once; remove any copies.'
+        warnings.warn(message, BicorefWarning, stacklevel=2)
+    return documents
 
 
 def write_corpus(path: Path, documents: Iterable[Document], *, format: str | None = None) -> None:
@@ -71,9 +77,15 @@ def write_corpus(path: Path, documents: Iterable[Document], *, format: str | Non
         rendered = []
         for document in documents:
             rendered.append(RENDERERS[format](document, misfits=misfits))
-            if lost := ", ".join(field for field in NO_PLACE_FOR[format] if getattr(document, field)):
-                misfits[f"document(s) have {lost}, for which {format} has no place; .jsonl and .spacy keep all"] += 1
+            for field in NO_PLACE_FOR[format]:
+                misfits[f"document(s) lose `{field}`, which .jsonl and .spacy keep"] += bool(getattr(document, field))
         write_bytes(path, "".join(rendered).encode("utf-8"))
+
+
+def _read_file(path: Path, upstream: Path | None, format: str) -> list[Document]:
+    if format != "jsonl":
+        return READERS[format](path)
+    return read_jsonlines(path) if _holds_words(path) else read_jsonl(path, upstream)
 
 
 def _chosen(path: Path, format: str | None) -> str:

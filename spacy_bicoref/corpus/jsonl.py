@@ -134,15 +134,19 @@ def _strings(value: Any, name: str) -> list[str]:
 def _spans(value: Any, name: str, text: str) -> list[Offsets]:
     spans = []
     for span in _list(value, name):
-        if not (isinstance(span, list | tuple) and len(span) == 2 and all(type(n) is int for n in span)):
+        if not (isinstance(span, list | tuple) and len(span) == 2 and all(map(_is_whole, span))):
             raise BicorefError(f'"{name}" holds {_shown(span)} where a [start, end] pair of whole numbers belongs')
         if not 0 <= span[0] < span[1] <= len(text):
             raise BicorefError(
                 f'"{name}" holds {list(span)}, which is no stretch of a text of {len(text)} characters; '
                 "offsets count characters from 0, with the end excluded"
             )
-        spans.append((span[0], span[1]))
+        spans.append((int(span[0]), int(span[1])))
     return spans
+
+
+def _is_whole(number: Any) -> bool:
+    return type(number) is int or (type(number) is float and number.is_integer())  # data frames write 3 as 3.0
 
 
 def _entity(value: Any, text: str) -> Segment:

@@ -161,7 +161,7 @@ def test_rendering_with_given_tokens():
         "#begin document (d); part 000",
         "d\t0\t0\t李明\t-\t(TOP*\t-\t-\t-\t-\t*\t(0)",
     ]
-    assert "\n5\t他\t_\t_\t_\t_\t_\t_\t_\tEntity=(d98dd4acc.e1--1)|SpaceAfter=No\n" in render_conllu(PLAIN, tokens)
+    assert "\n5\t他\t_\t_\t_\t_\t0\t_\t_\tEntity=(d98dd4acc.e1--1)|SpaceAfter=No\n" in render_conllu(PLAIN, tokens)
 
 
 @pytest.mark.parametrize("render", [render_conll, render_conllu])
@@ -173,7 +173,7 @@ def test_mentions_that_do_not_fit_are_counted(render):
 
 
 def test_fields_that_a_format_cannot_hold_are_named(tmp_path):
-    with pytest.warns(BicorefWarning, match=r"2 document\(s\) have pronouns, for which conll has no place"):
+    with pytest.warns(BicorefWarning, match=r"2 document\(s\) lose `pronouns`"):
         write_corpus(tmp_path / "a.conll", [replace(PLAIN, pronouns=[(6, 7)])] * 2)
 
 

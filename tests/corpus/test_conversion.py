@@ -12,7 +12,7 @@ from spacy_bicoref.components.extensions import register_extensions
 from spacy_bicoref.corpus.document import Document
 from spacy_bicoref.corpus.examples import from_example, to_example
 from spacy_bicoref.corpus.formats import read_corpus, write_corpus
-from spacy_bicoref.errors import BicorefError, FormatError
+from spacy_bicoref.errors import BicorefError, BicorefWarning, FormatError
 
 WRITTEN = Path(__file__).parents[2] / "assets" / "corpus" / "written-dev.jsonl"
 TALK = Document(
@@ -34,7 +34,7 @@ def solid_chains(document):
     )
 
 
-@pytest.mark.filterwarnings("ignore:.*has no place")
+@pytest.mark.filterwarnings("ignore:.* lose `")
 @pytest.mark.parametrize("suffix", ["jsonl", "spacy", "conll", "conllu", "jsonlines"])
 def test_our_corpus_keeps_its_chains_in_every_format(tmp_path, suffix):
     documents = read_corpus(WRITTEN)[::4]
@@ -105,6 +105,17 @@ def test_a_docbin_made_elsewhere_keeps_its_parse(zh, tmp_path, store_user_data):
     (again,) = DocBin().from_disk(tmp_path / "c.spacy").get_docs(spacy.blank("zh").vocab)
     assert [(t.dep_, t.head.i) for t in again] == [(t.dep_, t.head.i) for t in doc]
     assert [span.text for span in again.spans["coref_clusters_1"]] == ["李明"]
+
+
+def test_empty_files_and_copies_in_a_folder_are_pointed_out(tmp_path):
+    write_corpus(tmp_path / "a.jsonl", [])
+    with pytest.warns(BicorefWarning, match="holds no document"):
+        assert read_corpus(tmp_path) == []
+    write_corpus(tmp_path / "a.jsonl", [TALK])
+    write_corpus(tmp_path / "more" / "b.spacy", [TALK])
+    with pytest.warns(BicorefWarning, match='"talk", occur more than once'):
+        assert read_corpus(tmp_path) == [TALK, TALK]
+    assert read_corpus(tmp_path, format="spacy") == [TALK]
 
 
 def test_paths_that_hold_no_corpus(tmp_path):

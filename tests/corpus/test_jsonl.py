@@ -22,6 +22,11 @@ def test_text_and_clusters_are_enough(tmp_path):
     assert read_jsonl(saved(tmp_path, PLAIN)) == [Document("mine-1", "李明说他来。", clusters=[[(0, 2), (3, 4)]])]
 
 
+def test_whole_numbers_may_have_a_point(tmp_path):
+    (document,) = read_jsonl(saved(tmp_path, PLAIN | {"pronouns": [[3.0, 4.0]]}))
+    assert document.text[slice(*document.pronouns[0])] == "他"
+
+
 def test_a_windows_file_with_blank_lines_and_a_line_separator_in_its_text(tmp_path):
     line = json.dumps({"id": 7, "text": "甲\u2028乙", "clusters": [], "speakers": None}, ensure_ascii=False)
     (tmp_path / "a.jsonl").write_bytes(f"{line}\r\n\r\n".encode("utf-8-sig"))
