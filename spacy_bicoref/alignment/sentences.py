@@ -138,8 +138,8 @@ def _words_found(bitext: Bitext, beads: list[Bead]) -> tuple[int, int]:
         if chinese and english:
             tokens = slice(bitext.bounds[english.start], bitext.bounds[english.stop])
             expectation = np.sum([bitext.expectation(sentence, tokens) for sentence in chinese], axis=0)
-            found += np.count_nonzero(content[tokens] & (bitext.evidence(expectation, chinese, tokens) > 1))
-    return int(found), int(content.sum())
+            found += int(np.count_nonzero(content[tokens] & (bitext.evidence(expectation, chinese, tokens) > 1)))
+    return found, int(content.sum())
 
 
 def align_sentences(parse: Parse, english: str) -> list[Segment]:
