@@ -53,6 +53,8 @@ def read_labels(path: Path, documents: Mapping[str, Document]) -> list[Label]:
             fields = ", ".join(Label._fields)
             raise FormatError(path, number, f"names no translated mention of the corpus; check it and its {fields}")
         labels.append(label)
+    if not labels:
+        raise FormatError(path, None, "holds no labels; write one labelled mention on each line")
     return labels
 
 

@@ -56,6 +56,12 @@ def test_a_label_that_fits_no_mention_is_named_by_line(tmp_path, fault):
         read_labels(tmp_path / "sample.jsonl", documents)
 
 
+def test_an_empty_sample_is_refused(tmp_path):
+    documents = write(tmp_path, [])
+    with pytest.raises(FormatError, match="holds no labels"):
+        read_labels(tmp_path / "sample.jsonl", documents)
+
+
 def test_the_sample_is_of_mentions_in_gold_chains(shared):
     documents = {document.id: document for document in read_jsonl(shared / "eval/real-dev.jsonl")}
     labels = read_labels(Path(__file__).parents[2] / "assets/alignment-sample.jsonl", documents)
