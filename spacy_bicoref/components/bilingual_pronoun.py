@@ -1,0 +1,86 @@
+"""`bilingual_pronoun`"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..alignment.english_side import EnglishSide
+from ..features.bilingual import BilingualPairs
+from ..features.candidates import find_candidates
+from ..features.layout import Layout
+from ..mentions.attributes import is_possessive_qi
+from ..mentions.chinese import Discourse
+from ..resolvers.link import Link
+from ..resolvers.methods import PAIR_METHODS
+from .base import Scorer, check_choice, check_probability
+from .chinese_pipe import PRONOUNS_KEY, ChinesePipe
+from .links import LinkOffsets, covering_span, store_links
+from .reading import Reading
+from .tokens import split_tokens
+from .translating import Translating, write_english
+
+METHODS = ("ranker", *PAIR_METHODS)
+
+
+class Prediction(NamedTuple):
+    reading: Reading
+    discourse: Discourse
+    side: EnglishSide
+    links: list[Link]
+
+
+class BilingualPronoun(ChinesePipe):
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        scorer: Scorer | None,
+        *,
+        method: str,
+        threshold: float | None,
+        split_tokens: bool,
+        translating: Translating,
+        **shared: Any,
+    ) -> None:
+        check_choice("method", method, METHODS)
+        check_probability("threshold", threshold)
+        super().__init__(nlp, name, scorer, **shared)
+        self.method, self.threshold, self.split_tokens, self.translating = method, threshold, split_tokens, translating
+
+    def predict(self, docs: Sequence[Doc]) -> list[Prediction]:
+        predictions = []
+        for doc, (reading, discourse) in zip(docs, self.discourses(docs), strict=True):
+            side = reading.side or self.translating(doc, reading, discourse)
+            predictions.append(Prediction(reading, discourse, side, self._resolve(reading, discourse, side)))
+        return predictions
+
+    def _resolve(self, reading: Reading, discourse: Discourse, side: EnglishSide) -> list[Link]:
+        if not discourse.pronouns:
+            return []
+        layout = Layout(discourse)
+        pairs = BilingualPairs(layout, find_candidates(layout), side)
+        return self.learned.resolve(pairs, reading.encoding if self.encoder else None, self.method, self.threshold)
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[Prediction]) -> None:
+        for doc, (reading, discourse, side, links) in zip(docs, predictions, strict=True):
+            offsets = [reading.offsets(mention) for mention in discourse.mentions]
+            if self.split_tokens:
+                linked = {i for link in links for i in (link.antecedent, *link.referents)}
+                split_tokens(doc, [offsets[i] for i in linked.union(discourse.pronouns)])
+            doc.spans[PRONOUNS_KEY] = [covering_span(doc, offsets[i]) for i in discourse.pronouns]
+            stored = [
+                LinkOffsets(
+                    offsets[pronoun],
+                    offsets[antecedent],
+                    tuple(offsets[i] for i in referents),
+                    score,
+                    is_possessive_qi(discourse.parse, discourse.mentions[pronoun]),
+                )
+                for pronoun, antecedent, referents, score in links
+            ]
+            store_links(doc, stored)
+            if side is not reading.side:
+                write_english(doc, reading, discourse, side)
+            self.hand_on(doc, reading)

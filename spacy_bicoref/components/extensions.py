@@ -1,0 +1,21 @@
+"""The attributes under `._`."""
+
+from functools import partial
+
+from spacy.tokens import Doc, Span, Token
+
+from .annotations import get_alignments, get_mention
+from .inputs import get_speakers, get_translation, set_speakers, set_translation
+from .links import get_links, get_resolved_text
+
+
+def register_extensions() -> None:
+    Doc.set_extension("translation", getter=get_translation, setter=set_translation, force=True)
+    Doc.set_extension("speakers", getter=get_speakers, setter=set_speakers, force=True)
+    Doc.set_extension("known_entities", default=None, force=True)
+    for level in ("sentence", "word", "mention"):
+        Doc.set_extension(f"{level}_alignments", getter=partial(get_alignments, level=level), force=True)
+    Span.set_extension("mention", getter=get_mention, force=True)
+    for container in (Doc, Span, Token):
+        container.set_extension("pronoun_antecedents", getter=get_links, force=True)
+        container.set_extension("pronoun_resolved_text", getter=get_resolved_text, force=True)

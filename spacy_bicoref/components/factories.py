@@ -1,0 +1,120 @@
+"""The entry points. Every `Language()` imports this module, so each factory imports its component when it is called."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+
+from . import registered, scorers  # noqa: F401 (they register functions that the configs name)
+from .extensions import register_extensions
+
+register_extensions()
+
+_REQUIRES = ["token.tag", "token.dep", "token.head"]
+_ALIGNMENTS = ["doc._.translation", "doc._.sentence_alignments", "doc._.word_alignments", "doc._.mention_alignments"]
+_MODEL_SETTINGS = {"preset": "fast", "weights": None, "encoder": None, "entities": [], "split_tokens": True}
+_TRANSLATION_SETTINGS = {
+    "translator": {"@misc": "spacy_bicoref.DictionaryTranslator.v1"},
+    "word_aligner": {"@misc": "spacy_bicoref.StatisticalAligner.v1"},
+    "alignment_threshold": 0.2,
+    "english_pipeline": "en_core_web_sm",
+}
+
+
+def _scorer(name: str) -> dict[str, Any]:
+    return {"scorer": {"@scorers": f"spacy_bicoref.{name}_scorer.v1"}}
+
+
+@Language.factory(
+    "zh_mention_detector",
+    requires=_REQUIRES,
+    assigns=["doc.spans", "span._.mention"],
+    retokenizes=True,
+    default_config={"threshold": None, **_MODEL_SETTINGS, **_scorer("mention")},
+    default_score_weights={"mention_r": 1.0, "mention_p": None, "mention_f": None},
+)
+def make_mention_detector(
+    nlp: Language,
+    name: str,
+    threshold: float | None,
+    preset: str,
+    weights: str | None,
+    encoder: str | None,
+    entities: list[dict[str, Any]],
+    split_tokens: bool,
+    scorer: Callable | None,
+) -> Callable:
+    from .mention_detector import MentionDetector
+
+    model = {"preset": preset, "weights": weights, "encoder": encoder, "entities": entities}
+    return MentionDetector(nlp, name, scorer, threshold=threshold, split_tokens=split_tokens, **model)
+
+
+@Language.factory(
+    "translation_aligner",
+    requires=_REQUIRES,
+    assigns=_ALIGNMENTS,
+    default_config={**_TRANSLATION_SETTINGS, **_scorer("alignment")},
+    default_score_weights={"mention_alignment_rate": None},
+)
+def make_translation_aligner(
+    nlp: Language,
+    name: str,
+    translator: Callable,
+    word_aligner: Callable,
+    alignment_threshold: float,
+    english_pipeline: str,
+    scorer: Callable | None,
+) -> Callable:
+    from .translating import Translating
+    from .translation_aligner import TranslationAligner
+
+    translating = Translating(translator, word_aligner, alignment_threshold, english_pipeline)
+    return TranslationAligner(nlp, name, scorer, translating=translating)
+
+
+@Language.factory(
+    "bilingual_pronoun",
+    requires=_REQUIRES,
+    assigns=["doc.spans", "doc._.pronoun_antecedents", "doc._.pronoun_resolved_text", *_ALIGNMENTS],
+    retokenizes=True,
+    default_config={
+        "method": "ranker",
+        "threshold": None,
+        **_MODEL_SETTINGS,
+        **_TRANSLATION_SETTINGS,
+        **_scorer("pronoun"),
+    },
+    default_score_weights={"pronoun_link_f": 0.5, "pronoun_referent_f": 0.5},
+)
+def make_bilingual_pronoun(
+    nlp: Language,
+    name: str,
+    method: str,
+    threshold: float | None,
+    preset: str,
+    weights: str | None,
+    encoder: str | None,
+    entities: list[dict[str, Any]],
+    split_tokens: bool,
+    translator: Callable,
+    word_aligner: Callable,
+    alignment_threshold: float,
+    english_pipeline: str,
+    scorer: Callable | None,
+) -> Callable:
+    from .bilingual_pronoun import BilingualPronoun
+    from .translating import Translating
+
+    translating = Translating(translator, word_aligner, alignment_threshold, english_pipeline)
+    model = {"preset": preset, "weights": weights, "encoder": encoder, "entities": entities}
+    return BilingualPronoun(
+        nlp,
+        name,
+        scorer,
+        method=method,
+        threshold=threshold,
+        split_tokens=split_tokens,
+        translating=translating,
+        **model,
+    )

@@ -1,0 +1,75 @@
+"""Finding, converting and running the encoder with ONNX Runtime."""
+
+import hashlib
+import importlib.util
+import os
+import tempfile
+import warnings
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..errors import BicorefError, BicorefWarning
+
+DEFAULT_ENCODER = "google-bert/bert-base-chinese"
+REVISION = "8f23c25b06e129b6c986331a13d8d025a92cf0ea"
+LAYERS = 9  # the layers above serve masked-word prediction more than reference
+_FILES = ("config.json", "model.safetensors", "vocab.txt")
+_LIBRARIES = ("onnxruntime", "onnx", "tokenizers", "safetensors", "huggingface_hub")
+
+
+def require_libraries() -> None:
+    if missing := [name for name in _LIBRARIES if importlib.util.find_spec(name) is None]:
+        raise BicorefError(
+            f'The accurate preset needs {", ".join(missing)}. Install the extra "accurate": '
+            'in the spacy_bicoref checkout, run pip install ".[accurate]".'
+        )
+
+
+def find_encoder(name: str) -> Path:
+    """The folder of the encoder's files, downloaded if `name` is the default's."""
+    require_libraries()
+    cure = f'Download {", ".join(_FILES)} of {DEFAULT_ENCODER} into a folder and set "encoder" to that folder.'
+    folder = Path(name).expanduser()
+    if name == DEFAULT_ENCODER and not folder.is_dir():
+        from huggingface_hub import hf_hub_download
+
+        try:
+            folder = [Path(hf_hub_download(name, file, revision=REVISION)).parent for file in _FILES].pop()
+        except OSError as error:
+            raise BicorefError(f"Could not download {name} ({error}). {cure}") from error
+    if missing := [file for file in _FILES if not (folder / file).is_file()]:
+        raise BicorefError(f'The encoder folder "{name}" lacks {", ".join(missing)}. {cure}')
+    return folder
+
+
+@cache
+def open_session(folder: Path, on_gpu: bool, process: int) -> Any:
+    """`process` keys the cache because a session's threads do not survive a fork."""
+    import onnxruntime
+
+    if on_gpu and "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
+        message = "spaCy was told to use a GPU, but onnxruntime-gpu is not installed, so the encoder runs on the CPU."
+        warnings.warn(message, BicorefWarning, stacklevel=2)
+        on_gpu = False
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    provider = "CUDAExecutionProvider" if on_gpu else "CPUExecutionProvider"
+    return onnxruntime.InferenceSession(str(_converted(folder, quantised=not on_gpu)), options, providers=[provider])
+
+
+def _converted(folder: Path, quantised: bool) -> Path:
+    from huggingface_hub import cached_assets_path
+
+    from .graph import GRAPH_VERSION, build_graph
+
+    weights = (folder / "model.safetensors").resolve()
+    identity = f"{weights} {weights.stat().st_mtime_ns} {LAYERS} {quantised} {GRAPH_VERSION}"
+    path = cached_assets_path("spacy_bicoref") / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.onnx"
+    if not path.exists():
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            partial = Path(scratch, path.name)
+            partial.write_bytes(build_graph(folder, LAYERS, quantised).SerializeToString())
+            partial.replace(path)
+    return path

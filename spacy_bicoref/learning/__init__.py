@@ -1,0 +1,1 @@
+"""Hashed features and the small network that every learned step shares."""

@@ -1,0 +1,120 @@
+"""A plain, simplified copy of a text, with the way back to the user's offsets."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import opencc
+
+from .parse import Offsets, Segment
+
+_HAN = "\u3400-\u9fff"
+_WIDE = _HAN + "\u3001-\u303f\uff01-\uff65“”‘’…—·"
+_BLANK = r"[^\S\n]"
+_VARIANTS = str.maketrans("妳牠祂「」『』＂•‧・\u2028\u2029\x85", '你它他“”‘’"···\n\n\n')
+_UNSEEN = re.compile("[\ufeff\u200b\u2060\xad]|\r(?=\n)")
+_SURROGATE = re.compile("[\ud800-\udfff\x00]")
+_STRAY_SPACE = re.compile(
+    rf"^{_BLANK}+|(?<=[{_WIDE}]){_BLANK}+|(?<!{_BLANK}){_BLANK}+(?:$|(?=[{_WIDE}]))|(?<={_BLANK}){_BLANK}+", re.M
+)
+_EMPTY_LINE = re.compile(r"\A\n+|(?<=\n)\n+|\n\Z")
+# OpenCC leaves Taiwan's 著 alone, though outside these words it is the particle 着.
+_PARTICLE_ZHE = re.compile("(?<![显名原土所编巨专论卓合昭译遗拙撰新])著(?![名作称有书述者录])")
+_ASCII_PUNCTUATION = re.compile(rf"(?<=[{_HAN}])[,;:?!]")
+_FULL_WIDTH = str.maketrans(",;:?!", "，；：？！")
+_LINE_CLOSERS = tuple('。！？!?…”」』"：:.')
+_NARROWEST_WRAP = 20  # columns; a Chinese character takes two
+
+
+@dataclass
+class CleanText:
+    text: str
+    origins: Sequence[int]  # for each character, its offset in the user's text
+    rewritten: bool  # it differs too much for the parse of the user's text to serve
+
+    def to_original(self, start: int, end: int) -> Offsets:
+        return self.origins[start], self.origins[end - 1] + 1
+
+    def from_original(self, start: int, end: int) -> Offsets:
+        return bisect_left(self.origins, start), bisect_left(self.origins, end)
+
+    def segments(self, segments: Iterable[Segment]) -> list[Segment]:
+        return [Segment(*self.from_original(start, end), text) for start, end, text in segments]
+
+
+def clean(original: str, breaks: Iterable[int] = ()) -> CleanText:
+    """Simplify, unify quotation marks, undo hard wraps and drop stray white space.
+
+    A line end at one of `breaks`, such as the end of a speaker's turn, is never taken for a hard wrap.
+    """
+    text, origins = _drop(original, range(len(original)), _spans(_UNSEEN, original))
+    text = text.replace("\r", "\n")
+    kept = set(breaks)
+    wraps = [(i, i + 1) for i in _hard_wraps(text) if not kept & {origins[i] - 1, origins[i], origins[i] + 1}]
+    text, origins = _drop(text, origins, wraps)
+    text = _curl_quotes(text.translate(_VARIANTS))
+    before = len(text)
+    text, origins = _drop(text, origins, _spans(_STRAY_SPACE, text))
+    spaces = before - len(text)
+    for _ in range(2):  # the second pass takes the line end that the first leaves last
+        text, origins = _drop(text, origins, _spans(_EMPTY_LINE, text))
+    text = _ASCII_PUNCTUATION.sub(lambda mark: mark[0].translate(_FULL_WIDTH), simplify(text))
+    changed = sum(original[origin] != character for character, origin in zip(text, origins, strict=True))
+    rewritten = bool(wraps) or changed > 0.03 * len(text) or spaces > 0.12 * len(text)
+    return CleanText(text, origins, rewritten)
+
+
+def simplify(text: str) -> str:
+    """The same text in simplified characters, of equal length."""
+    text = _SURROGATE.sub("\ufffd", text).translate(_VARIANTS)
+    simplified = _converter().convert(text)
+    if len(simplified) != len(text):
+        simplified = "".join(_converter().convert(character)[:1] or character for character in text)
+    return _PARTICLE_ZHE.sub("着", simplified)
+
+
+@cache
+def _converter() -> opencc.OpenCC:
+    return opencc.OpenCC("t2s")
+
+
+def _spans(pattern: re.Pattern[str], text: str) -> list[Offsets]:
+    return [match.span() for match in pattern.finditer(text)]
+
+
+def _drop(text: str, origins: Sequence[int], spans: list[Offsets]) -> tuple[str, Sequence[int]]:
+    if not spans:
+        return text, origins
+    kept = list(zip([0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)], strict=True))
+    return "".join(text[a:b] for a, b in kept), [origin for a, b in kept for origin in origins[a:b]]
+
+
+def _curl_quotes(text: str) -> str:
+    """Pair ASCII quotation marks within each line; an odd one opens unless it follows a sentence's end."""
+    text = re.sub(r'"([^"\n]*)"', r"“\1”", text)
+    return re.sub(r'(?<=[。！？…])"', "”", text).replace('"', "“")
+
+
+def _hard_wraps(text: str) -> Iterator[int]:
+    """The line ends that an editor put in at a fixed width."""
+    lines = text.split("\n")
+    if len(lines) < 2:
+        return
+    widths = [sum(2 if unicodedata.east_asian_width(c) in "WFA" else 1 for c in line.rstrip()) for line in lines]
+    widest, longest = max(widths), max(map(len, lines))
+    runs_on = [bool(line) and not line[0].isspace() for line in lines[1:]]
+    full = [i for i, on in enumerate(runs_on) if on and (widths[i] >= widest - 2 or len(lines[i]) >= longest - 1)]
+    cut = [i for i in full if not lines[i].rstrip().endswith(_LINE_CLOSERS)]
+    # Headlines, verse and subtitles end without a stop too, but wrapped prose has stops inside its lines.
+    is_prose = any("。" in line.rstrip("。”」 ") for line in lines) or any("，" in lines[i] for i in cut)
+    enough = len(cut) >= 2 or (len(cut) == 1 and len(lines) <= 3 and "，" in lines[cut[0]] and "。" in text)
+    if widest < _NARROWEST_WRAP or not is_prose or not enough or len(full) < 0.3 * sum(runs_on):
+        return
+    joined, offset = set(full if 2 * len(cut) >= len(full) else ()), -1
+    for i, line in enumerate(lines):
+        offset += len(line) + 1
+        if i in joined:
+            yield offset
