@@ -1,0 +1,98 @@
+"""One record's result as text, in each output format."""
+
+import json
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+
+from ..streaming.records import Record, Result, link_fields
+from ..text.parse import Offsets
+
+CHAIN_FORMATS = ("conll", "conllu")
+_CONTEXT = 10  # characters on either side of a pronoun
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """Columns that line up in a terminal, where a Chinese character is two wide."""
+
+    def width(cell: str) -> int:
+        return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in cell)
+
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    lines = (
+        "  ".join(cell + " " * (size - width(cell)) for cell, size in zip(row, widths, strict=True)) for row in rows
+    )
+    return "".join(line.rstrip() + "\n" for line in lines)
+
+
+def _printable(text: str) -> str:
+    """On one line, and without the control characters that a terminal would obey."""
+    return "".join(character for character in text if character.isprintable())
+
+
+def _table(record: Record, result: Result) -> str:
+    def shown(span: Offsets) -> str:
+        return _printable(record.text[max(span[0], 0) : span[1]])
+
+    links = {link.pronoun: link for link in result.links}
+    rows = [("Offset", "Pronoun", "Referent", "Score", "Context")]
+    for start, end in result.pronouns:
+        referent, score = "-", ""
+        if link := links.get((start, end)):
+            referent = " + ".join(map(shown, link.referents)) or f"({shown(link.antecedent)})"
+            score = f"{link.score:.2f}"
+        context = f"{shown((start - _CONTEXT, start))}[{shown((start, end))}]{shown((end, end + _CONTEXT))}"
+        rows.append((str(start), shown((start, end)), referent, score, context))
+    return f"{_printable(str(record.id))}\n{table(rows) if result.pronouns else 'No pronouns.' + chr(10)}\n"
+
+
+def _text(record: Record, result: Result) -> str:
+    pieces, done = [], 0
+    for start, end, referent in result.replacements:
+        pieces += [record.text[done:start], referent]
+        done = end
+    text = "".join([*pieces, record.text[done:]])
+    return text if text.endswith(("\n", "\r")) else text + "\n"
+
+
+def _jsonl(record: Record, result: Result) -> str:
+    fields = {**record.fields, "id": record.id, "text": record.text, "links": list(map(link_fields, result.links))}
+    return json.dumps({"id": None, "text": None} | fields, ensure_ascii=False) + "\n"
+
+
+def _html(record: Record, result: Result) -> str:
+    from ..view.page import article
+
+    return article(str(record.id), record.text, result.links, result.pronouns, result.english, result.glossed)
+
+
+def _columns(record: Record, result: Result, format: str) -> str:
+    from ..corpus.document import Document
+    from ..corpus.formats import RENDERERS
+
+    def speaker(at: int) -> str:
+        i = bisect_right(record.speakers, at, key=lambda segment: segment.end)
+        return record.speakers[i].text if i < len(record.speakers) and record.speakers[i].start <= at else ""
+
+    speakers = [speaker(start) for start, _ in result.sentences] if record.speakers else []
+    layers = {"sentences": result.sentences, "tokens": result.tokens, "tags": result.tags, "speakers": speakers}
+    return RENDERERS[format](Document(str(record.id), record.text, clusters=result.chains, **layers))  # type: ignore[arg-type]
+
+
+FORMATS: dict[str, Callable[[Record, Result], str]] = {
+    "table": _table,
+    "text": _text,
+    "jsonl": _jsonl,
+    "html": _html,
+    "conll": lambda record, result: _columns(record, result, "conll"),
+    "conllu": lambda record, result: _columns(record, result, "conllu"),
+}
+
+
+def opening(format: str) -> str:
+    """What comes before the first record. No format needs an ending, so output that stops early is still whole."""
+    if format != "html":
+        return ""
+    from ..view.page import head
+
+    return head()

@@ -1,0 +1,81 @@
+"""Turning records into output, in this process or in several, always in the order of the input."""
+
+import multiprocessing
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+
+from ..errors import BicorefError
+from ..streaming.pipeline import Options, load_pipeline
+from ..streaming.records import Record
+from ..streaming.resolver import resolve_record
+from .formats import CHAIN_FORMATS, FORMATS
+from .sources import Item
+
+Outcome = bytes | str  # the output, or why there is none
+_QUEUED = 8  # records for each process
+
+
+class Worker:
+    def __init__(self, options: Options, format: str) -> None:
+        self.options, self.format = options, format
+        self.nlp = load_pipeline(options, format in CHAIN_FORMATS)
+
+    def __call__(self, record: Record | str, progress: Callable | None = None) -> Outcome:
+        if isinstance(record, str):
+            return record
+        try:
+            result = resolve_record(self.nlp, record, self.options, self.format in CHAIN_FORMATS, progress)
+            # JSON can spell half a surrogate pair, which UTF-8 cannot; this writes it back as it came.
+            return FORMATS[self.format](record, result).encode("utf-8", "backslashreplace")
+        except BicorefError as error:
+            return str(error)
+        except Exception as error:  # one record must not lose the rest
+            return f"unexpected {type(error).__name__}: {error}"
+
+
+def in_this_process(
+    items: Iterable[Item], options: Options, format: str, progress: Callable[[Item, float], None]
+) -> Iterator[tuple[Item, Outcome]]:
+    worker = None
+    for item in items:
+        if isinstance(item.record, str):
+            yield item, item.record
+            continue
+        worker = worker or Worker(options, format)
+        yield item, worker(item.record, partial(progress, item))
+
+
+def in_processes(items: Iterable[Item], options: Options, format: str, count: int) -> Iterator[tuple[Item, Outcome]]:
+    # Not forked: the threads of BLAS and ONNX Runtime do not survive that.
+    context = multiprocessing.get_context("spawn")
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(count, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    waiting: deque[tuple[Item, Future[Outcome]]] = deque()
+    try:
+        for item in items:
+            waiting.append((item, pool.submit(_work, options, format, item.record)))
+            while waiting and (len(waiting) >= _QUEUED * count or waiting[0][1].done()):
+                yield waiting[0][0], waiting.popleft()[1].result()
+        while waiting:
+            yield waiting[0][0], waiting.popleft()[1].result()
+    except BrokenProcessPool:
+        raise BicorefError("A worker process died, perhaps for lack of memory. Use --resume with fewer.") from None
+    except BaseException:
+        for process in set(multiprocessing.active_children()) - others:  # or the exit would wait for a whole book
+            process.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_worker: Worker | None = None
+
+
+def _work(options: Options, format: str, record: Record | str) -> Outcome:
+    global _worker
+    _worker = _worker or Worker(options, format)
+    return _worker(record)

@@ -1,0 +1,89 @@
+"""Loading a pipeline from a few plain settings, which can be sent to other processes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+
+from ..archive import Archive
+from ..components.base import check_choice, check_probability
+from ..components.bilingual_pronoun import METHODS, BilingualPronoun
+from ..errors import BicorefError
+from ..mentions.known_entities import known_entities
+from ..resolvers.model import PRESETS, Model
+
+DEFAULT_MODEL = "zh_core_web_sm"
+PIECE_SIZE, SMALLEST_PIECE, LARGEST_PIECE = 20_000, 100, 100_000
+
+
+@dataclass(frozen=True)
+class Options:
+    """A setting that is None keeps the component's default, or its value in a saved pipeline."""
+
+    model: str = DEFAULT_MODEL
+    preset: str | None = None
+    weights: str | None = None
+    method: str | None = None
+    threshold: float | None = None
+    entities: Sequence[Mapping[str, Any]] = ()
+    piece_size: int = PIECE_SIZE
+
+    def __post_init__(self) -> None:
+        if self.preset is not None:
+            check_choice("preset", self.preset, PRESETS)
+        if self.method is not None:
+            check_choice("method", self.method, METHODS)
+        check_probability("threshold", self.threshold)
+        known_entities(self.entities)
+        if not SMALLEST_PIECE <= self.piece_size <= LARGEST_PIECE:
+            raise BicorefError(f"The piece size is {self.piece_size}. Use {SMALLEST_PIECE} to {LARGEST_PIECE:,}.")
+
+
+def load_spacy(name: str) -> Language:
+    try:
+        return spacy.load(name)
+    except OSError as error:
+        if Path(name).exists():
+            raise BicorefError(f'"{name}" is not a spaCy pipeline. Give the folder that nlp.to_disk wrote.') from error
+        cure = f'Run "python -m spacy download {name}"' if "_core_" in name else "Check the name or the path"
+        raise BicorefError(f'The spaCy pipeline "{name}" is not installed. {cure}.') from error
+
+
+def load_chinese(name: str) -> Language:
+    nlp = load_spacy(name)
+    if nlp.lang != "zh" or not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
+        raise BicorefError(f'"{name}" is not a Chinese pipeline with a parser. Use one such as {DEFAULT_MODEL}.')
+    return nlp
+
+
+def read_weights(path: str) -> Model:
+    if not Path(path).is_file():
+        raise BicorefError(f'The weights "{path}" are not a file. Give the file that `bicoref train` wrote.')
+    return Model.from_archive(Archive.load(Path(path)))
+
+
+def resolver_of(nlp: Language) -> BilingualPronoun | None:
+    return next((pipe for _, pipe in nlp.pipeline if isinstance(pipe, BilingualPronoun)), None)
+
+
+def load_pipeline(options: Options, chains: bool = False) -> Language:
+    """With `bilingual_pronoun`, and for chains `sieve_coref` after it."""
+    preset = read_weights(options.weights).preset if options.weights else options.preset
+    if options.preset not in (None, preset):
+        raise BicorefError(f"These weights are for the {preset} preset, not {options.preset}. Leave the preset out.")
+    nlp = load_chinese(options.model)
+    model = {"preset": preset or "fast", "weights": options.weights}
+    if (resolver := resolver_of(nlp)) is None:
+        nlp.add_pipe("bilingual_pronoun", config=model)
+    elif options.weights or preset not in (None, resolver.preset):
+        nlp.replace_pipe(resolver.name, "bilingual_pronoun", config={**nlp.get_pipe_config(resolver.name), **model})
+    resolver = resolver_of(nlp)
+    assert resolver is not None
+    resolver.method = options.method or resolver.method
+    resolver.threshold = resolver.threshold if options.threshold is None else options.threshold
+    if chains and "sieve_coref" not in nlp.pipe_factories.values():
+        nlp.add_pipe("sieve_coref")
+    return nlp

@@ -1,0 +1,94 @@
+"""A text to resolve, and what comes of it. Offsets are always those of the user's own text."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from ..components.links import LinkOffsets
+from ..errors import BicorefError
+from ..text.parse import Offsets, Segment
+
+LONGEST_TEXT = 5_000_000  # characters
+
+
+@dataclass
+class Record:
+    id: Any
+    text: str
+    translation: str | list[Segment] | None = None
+    speakers: list[Segment] = field(default_factory=list)
+    fields: Mapping[str, Any] = field(default_factory=dict)  # all that the user's line held
+
+    def __post_init__(self) -> None:
+        if len(self.text) > LONGEST_TEXT:
+            raise BicorefError(
+                f"the text has {len(self.text):,} characters and the limit is {LONGEST_TEXT:,}; split it into volumes"
+            )
+
+
+@dataclass
+class Result:
+    links: list[LinkOffsets] = field(default_factory=list)
+    pronouns: list[Offsets] = field(default_factory=list)
+    replacements: list[Segment] = field(default_factory=list)  # what makes the resolved text
+    english: list[Segment] = field(default_factory=list)
+    glossed: set[int] = field(default_factory=set)  # the starts of the English that the dictionary wrote
+    # These are filled only where chains are asked for.
+    chains: list[list[Offsets]] = field(default_factory=list)
+    sentences: list[Offsets] = field(default_factory=list)
+    tokens: list[Offsets] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+
+
+def record_from(fields: Mapping[str, Any], default_id: Any) -> Record:
+    """From a line of JSONL or a row of Parquet."""
+    text, translation = fields.get("text"), fields.get("translation")
+    if not isinstance(text, str):
+        found = f"is {text!r:.40}" if "text" in fields else f"is missing (the fields are {list(fields)!r:.80})"
+        raise BicorefError(f'"text" {found}; give the Chinese text as a string')
+    if not isinstance(translation, str):
+        translation = _segments(fields, "translation", "english")
+    elif not translation.strip():
+        translation = None
+    name = default_id if fields.get("id") is None else fields["id"]
+    return Record(name, text, translation or None, _segments(fields, "speakers", "name"), fields)
+
+
+def link_fields(link: LinkOffsets) -> dict[str, Any]:
+    return {
+        "pronoun": list(link.pronoun),
+        "antecedent": list(link.antecedent),
+        "referent": list(link.referents[0]) if len(link.referents) == 1 else None,
+        "referents": [list(span) for span in link.referents],
+        "score": round(link.score, 4),
+    }
+
+
+def _segments(fields: Mapping[str, Any], key: str, third: str) -> list[Segment]:
+    """Triples, or one string for each of the record's `sentences`, or else for each of its lines."""
+    items, text = fields.get(key), fields["text"]
+    shape = f'"{key}" takes a list of [start, end, {third}]'
+    if items is None or items == []:
+        return []
+    if not isinstance(items, list):
+        raise BicorefError(f"{shape}, not {items!r:.40}")
+    if all(isinstance(item, str) for item in items):
+        spans = fields.get("sentences") or [list(line.span()) for line in re.finditer(r"\S[^\r\n]*", text)]
+        if not isinstance(spans, list) or len(spans) != len(items) or not all(isinstance(s, list) for s in spans):
+            raise BicorefError(f'{shape}, or as many strings as the text has lines or "sentences"')
+        items = [[*span, item] for span, item in zip(spans, items, strict=True)]
+    segments = []
+    for item in items:
+        triple = [item.get(name) for name in ("start", "end", third)] if isinstance(item, dict) else item
+        if not isinstance(triple, list) or [type(value) for value in triple] != [int, int, str]:
+            raise BicorefError(f"{shape}, but one item is {item!r:.60}")
+        if not 0 <= triple[0] < triple[1] <= len(text):
+            raise BicorefError(f"{shape}, but {triple[:2]} is no stretch of this text of {len(text)} characters")
+        segments.append(Segment(*triple))
+    segments.sort()
+    for first, second in pairwise(segments):
+        if second.start < first.end:
+            raise BicorefError(f"{shape}, but {list(first[:2])} and {list(second[:2])} overlap")
+    return segments
