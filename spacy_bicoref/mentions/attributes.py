@@ -8,6 +8,7 @@ from ..lexicon import persons
 from ..lexicon.dictionary import bundled_dictionary
 from ..lexicon.pronouns import pronoun_form
 from ..lexicon.word_knowledge import word_knowledge
+from ..lexicon.word_lists import WordLists, bundled_word_lists
 from ..text.parse import Parse
 from .mention import Animacy, Gender, Kind, Mention, Number
 from .pruning import Finding
@@ -37,7 +38,21 @@ def describe(parse: Parse, finding: Finding, first: int, last: int) -> Mention:
     mention.animacy = _animacy(mention, finding)
     mention.number = _number(mention, finding)
     mention.gender = _gender(mention, finding)
-    return mention
+    return completed(mention, bundled_word_lists())
+
+
+def completed(mention: Mention, lists: WordLists) -> Mention:
+    """With the attributes that are still unknown looked up by its head word."""
+    if mention.kind in ("pronoun", "coordination"):
+        return mention
+    word, gender = mention.head_word, mention.gender
+    animacy = lists.animacy(word) if mention.animacy == "unknown" else mention.animacy
+    number = lists.number(word) if mention.number == "unknown" else mention.number
+    if gender == "unknown" and animacy != "unknown":
+        gender = lists.gender(word) if animacy == "animate" else "neuter"
+    if (animacy, number, gender) == (mention.animacy, mention.number, mention.gender):
+        return mention
+    return replace(mention, animacy=animacy, number=number, gender=gender)
 
 
 def given_name(text: str) -> str:
