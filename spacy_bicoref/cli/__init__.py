@@ -2,7 +2,10 @@
 
 import typer
 
+from .evaluate import evaluate
+from .ray import resolve_on_ray
 from .resolve import resolve
+from .train import train
 
 app = typer.Typer(
     name="bicoref",
@@ -14,9 +17,7 @@ app = typer.Typer(
 )
 
 
-@app.callback()
-def main() -> None:
-    pass
-
-
 app.command()(resolve)
+app.command()(evaluate)
+app.command()(train)
+app.command("ray")(resolve_on_ray)

@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +24,11 @@ Entities = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Known entities as JSON or JSONL, with name, aliases, gender and number."),
 ]
+Encoding = Annotated[str | None, typer.Option(help="Of the input, such as gb18030. By default, detected.")]
+CorpusFormat = Annotated[
+    str | None, typer.Option(help="jsonl, jsonlines, conll, conllu or spacy. By default, as the suffix.")
+]
+Upstream = Annotated[Path | None, typer.Option(metavar="FOLDER", help="The source files of a standoff corpus.")]
 PieceSize = Annotated[int, typer.Option(help="A longer text is read in pieces of this many characters.")]
 
 
@@ -47,12 +52,18 @@ def plain_errors() -> Iterator[None]:
             raise typer.Exit(REFUSED) from None
 
 
-def check_output(output: Path, inputs: Iterable[str | Path | None]) -> None:
-    """Refuse an output that is an input under any name, or that a later run would read as one."""
+def check_output(output: Path, inputs: Sequence[str | Path | None]) -> None:
+    """Refuse an output that is an input under any name."""
     if output.is_dir():
         raise BicorefError(f"The output {output} is a folder. Name a file.")
     for path in (Path(name) for name in inputs if name):
-        if path.is_dir() and output.resolve().is_relative_to(path.resolve()):
-            raise BicorefError(f"The output {output} is inside the input folder {path}. Put it elsewhere.")
         if output.exists() and path.exists() and output.samefile(path):
             raise BicorefError(f"The output {output} is also an input, and would be lost. Name another file.")
+    check_outside(output, inputs)
+
+
+def check_outside(output: Path, inputs: Sequence[str | Path | None]) -> None:
+    """A later run would read the output as input."""
+    for path in (Path(name) for name in inputs if name):
+        if path.is_dir() and output.resolve().is_relative_to(path.resolve()):
+            raise BicorefError(f"The output {output} is inside the input folder {path}. Put it elsewhere.")

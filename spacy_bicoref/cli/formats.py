@@ -1,11 +1,10 @@
 """One record's result as text, in each output format."""
 
-import json
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
-from ..streaming.records import Record, Result, link_fields
+from ..streaming.records import Record, Result, jsonl_line
 from ..text.parse import Offsets
 
 CHAIN_FORMATS = ("conll", "conllu")
@@ -55,11 +54,6 @@ def _text(record: Record, result: Result) -> str:
     return text if text.endswith(("\n", "\r")) else text + "\n"
 
 
-def _jsonl(record: Record, result: Result) -> str:
-    fields = {**record.fields, "id": record.id, "text": record.text, "links": list(map(link_fields, result.links))}
-    return json.dumps({"id": None, "text": None} | fields, ensure_ascii=False) + "\n"
-
-
 def _html(record: Record, result: Result) -> str:
     from ..view.page import article
 
@@ -82,7 +76,7 @@ def _columns(record: Record, result: Result, format: str) -> str:
 FORMATS: dict[str, Callable[[Record, Result], str]] = {
     "table": _table,
     "text": _text,
-    "jsonl": _jsonl,
+    "jsonl": jsonl_line,
     "html": _html,
     "conll": lambda record, result: _columns(record, result, "conll"),
     "conllu": lambda record, result: _columns(record, result, "conllu"),

@@ -15,12 +15,13 @@ from tqdm import tqdm
 
 from ..errors import BicorefError, FormatError
 from ..streaming.pipeline import DEFAULT_MODEL, PIECE_SIZE, Options
+from ..streaming.reading import check_encoding
 from ..streaming.records import Record
 from . import common
 from .common import say
 from .formats import FORMATS
 from .output import Output, record_key
-from .sources import STANDARD_INPUT, Item, check_encoding, find_files, read_entities, read_items, read_text
+from .sources import STANDARD_INPUT, Item, find_files, read_entities, read_items, read_text
 from .workers import in_processes, in_this_process
 
 _FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".txt": "text", ".html": "html", ".conll": "conll", ".conllu": "conllu"}
@@ -47,7 +48,7 @@ def resolve(
     weights: common.Weights = None,
     method: common.Method = None,
     threshold: common.Threshold = None,
-    encoding: Annotated[str | None, typer.Option(help="Of the input, such as gb18030. By default, detected.")] = None,
+    encoding: common.Encoding = None,
     input_format: Annotated[str | None, typer.Option(help="text or jsonl. By default, detected.")] = None,
     n_process: Annotated[int, typer.Option(min=1, help="Resolve this many records at once.")] = 1,
     piece_size: common.PieceSize = PIECE_SIZE,
@@ -86,6 +87,8 @@ def resolve(
 
 
 def _run(items: Iterable[Item], options: Options, sink: Output, n_process: int, bar: tqdm) -> tuple[int, int]:
+    written, failed, finished = 0, 0, 0.0
+
     def to_do() -> Iterator[Item]:
         nonlocal finished
         for item in items:
@@ -95,7 +98,6 @@ def _run(items: Iterable[Item], options: Options, sink: Output, n_process: int, 
             else:
                 yield item
 
-    written, failed, finished = 0, 0, 0.0
     if n_process > 1:
         outcomes = in_processes(to_do(), options, sink.format, n_process)
     else:

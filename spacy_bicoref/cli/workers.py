@@ -10,7 +10,7 @@ from functools import partial
 
 from ..errors import BicorefError
 from ..streaming.pipeline import Options, load_pipeline
-from ..streaming.records import Record
+from ..streaming.records import Record, cause_of, encoded
 from ..streaming.resolver import resolve_record
 from .formats import CHAIN_FORMATS, FORMATS
 from .sources import Item
@@ -29,12 +29,9 @@ class Worker:
             return record
         try:
             result = resolve_record(self.nlp, record, self.options, self.format in CHAIN_FORMATS, progress)
-            # JSON can spell half a surrogate pair, which UTF-8 cannot; this writes it back as it came.
-            return FORMATS[self.format](record, result).encode("utf-8", "backslashreplace")
-        except BicorefError as error:
-            return str(error)
-        except Exception as error:  # one record must not lose the rest
-            return f"unexpected {type(error).__name__}: {error}"
+            return encoded(FORMATS[self.format](record, result))
+        except Exception as error:
+            return cause_of(error)
 
 
 def in_this_process(

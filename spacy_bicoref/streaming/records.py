@@ -1,5 +1,6 @@
 """A text to resolve, and what comes of it. Offsets are always those of the user's own text."""
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -64,6 +65,22 @@ def link_fields(link: LinkOffsets) -> dict[str, Any]:
         "referents": [list(span) for span in link.referents],
         "score": round(link.score, 4),
     }
+
+
+def jsonl_line(record: Record, result: Result) -> str:
+    ours = {"id": record.id, "text": record.text}
+    fields = {**ours, **record.fields, **ours, "links": [link_fields(link) for link in result.links]}
+    return json.dumps(fields, ensure_ascii=False) + "\n"
+
+
+def encoded(output: str) -> bytes:
+    """JSON can spell half a surrogate pair, which UTF-8 cannot. It is written back as it came."""
+    return output.encode("utf-8", "backslashreplace")
+
+
+def cause_of(error: Exception) -> str:
+    """Whatever goes wrong with one record must not lose the rest."""
+    return str(error) if isinstance(error, BicorefError) else f"unexpected {type(error).__name__}: {error}"
 
 
 def _segments(fields: Mapping[str, Any], key: str, third: str) -> list[Segment]:

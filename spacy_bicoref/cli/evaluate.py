@@ -1,0 +1,115 @@
+"""`bicoref evaluate`"""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from spacy.language import Language
+from tqdm import tqdm
+
+from ..errors import BicorefError
+from ..streaming.pipeline import DEFAULT_MODEL, Options, load_pipeline
+from ..streaming.records import Record
+from ..streaming.resolver import resolve_record
+from ..text.parse import Segment
+from . import common
+from .formats import table
+from .sources import read_entities
+
+if TYPE_CHECKING:
+    from ..corpus.document import Document
+    from ..evaluation.pronoun_scores import Tally
+
+_FIGURES = {
+    "precision": "Link P",
+    "recall": "Link R",
+    "link_f": "Link F",
+    "referent_f": "Referent F",
+    "non_anaphoric_accuracy": "Non-anaphoric",
+    "overall_accuracy": "Overall",
+}
+
+
+def evaluate(
+    corpus: Annotated[list[Path], typer.Argument(help="Labelled files, or folders of them.")],
+    translation_kind: Annotated[
+        str, typer.Option(help="Which of the corpus's translations to use: any, none, or a kind such as human.")
+    ] = "any",
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON, from 0 to 1.")] = False,
+    entities: common.Entities = None,
+    preset: common.Preset = None,
+    model: common.Model = DEFAULT_MODEL,
+    weights: common.Weights = None,
+    method: common.Method = None,
+    threshold: common.Threshold = None,
+    corpus_format: common.CorpusFormat = None,
+    upstream: common.Upstream = None,
+) -> None:
+    """Score the links against a labelled corpus."""
+    with common.plain_errors():
+        options = Options(model, preset, weights, method, threshold, read_entities(entities))
+        corpora = {str(path): read_labelled([path], upstream, corpus_format) for path in corpus}
+        kinds = {kind for documents in corpora.values() for document in documents for kind in document.translations}
+        if translation_kind not in (choices := ["any", "none", *sorted(kinds)]):
+            raise BicorefError(f'The corpus has no "{translation_kind}" translation. Use one of: {", ".join(choices)}.')
+        nlp, failures = load_pipeline(options), list[str]()
+        tallies = {name: score(nlp, options, part, failures, translation_kind) for name, part in corpora.items()}
+        if as_json:
+            names = ("pronouns", "anaphoric", "linked", *_FIGURES)
+            typer.echo(json.dumps({key: {n: getattr(total, n) for n in names} for key, total in tallies.items()}))
+        else:
+            typer.echo(figures_table(tallies), nl=False)
+        if failures:
+            raise typer.Exit(common.SOME_FAILED)
+
+
+def read_labelled(paths: Sequence[Path], upstream: Path | None, format: str | None) -> list["Document"]:
+    from ..corpus.formats import read_corpus
+
+    documents = [document for path in paths for document in read_corpus(path, upstream, format=format)]
+    if not any(document.clusters or document.pronouns for document in documents):
+        raise BicorefError(f"{', '.join(map(str, paths))} holds no labels. Give a corpus with chains in `clusters`.")
+    return documents
+
+
+def score(
+    nlp: Language, options: Options, documents: Sequence["Document"], failures: list[str], translation: str = "any"
+) -> "Tally":
+    """A document that cannot be resolved is reported, added to `failures`, and scored as having no links."""
+    from ..evaluation.examples import with_pronouns
+    from ..evaluation.pronoun_scores import PredictedLink, Tally, tally
+
+    total = Tally()
+    for document in tqdm(documents, unit="text", disable=None, leave=False):
+        try:
+            links = resolve_record(nlp, _record(document, translation), options).links
+        except BicorefError as error:
+            links = []
+            failures.append(document.id)
+            common.say(f'Document "{document.id}" counts as having no links: {error}')
+        predicted = [
+            PredictedLink(link.pronoun, link.antecedent, link.referents[0] if len(link.referents) == 1 else None)
+            for link in links
+        ]
+        total += tally(with_pronouns(document), predicted)
+    return total
+
+
+def figures_table(tallies: Mapping[str, "Tally"]) -> str:
+    rows = [
+        [name, str(total.pronouns), *(f"{100 * getattr(total, figure):.1f}" for figure in _FIGURES)]
+        for name, total in tallies.items()
+    ]
+    return table([["", "Pronouns", *_FIGURES.values()], *rows])
+
+
+def _record(document: "Document", kind: str) -> Record:
+    def segments(values: Sequence[str]) -> list[Segment]:
+        return [Segment(*span, value) for span, value in zip(document.sentences, values, strict=False) if value]
+
+    kinds, whole = document.translations, document.extra.get("translation")
+    english = segments(next(iter(kinds.values()), []) if kind == "any" else kinds.get(kind, []))
+    unaligned = whole if kind == "any" and isinstance(whole, str) and whole.strip() else None
+    return Record(document.id, document.text, english or unaligned, segments(document.speakers))

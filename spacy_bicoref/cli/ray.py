@@ -1,0 +1,83 @@
+"""`bicoref ray`"""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import BicorefError
+from ..streaming.local_ray import import_ray, local_ray
+from ..streaming.pipeline import DEFAULT_MODEL, PIECE_SIZE, Options, load_pipeline
+from ..streaming.reading import JSONL_SUFFIXES, check_encoding
+from . import common
+from .sources import find_files, read_entities
+
+
+def resolve_on_ray(
+    inputs: Annotated[list[Path], typer.Argument(help="JSONL or Parquet files, or folders of them.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="A new or empty folder.")],
+    address: Annotated[
+        str | None, typer.Option(help="A running cluster, such as auto. By default, Ray starts on this machine alone.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="By default, one for every CPU but one.")] = None,
+    entities: common.Entities = None,
+    preset: common.Preset = None,
+    model: common.Model = DEFAULT_MODEL,
+    weights: common.Weights = None,
+    method: common.Method = None,
+    threshold: common.Threshold = None,
+    encoding: common.Encoding = None,
+    piece_size: common.PieceSize = PIECE_SIZE,
+) -> None:
+    """Resolve a corpus on Ray Data, on one machine or on many."""
+    with common.plain_errors():
+        from ..ray_data import check_files, resolve_files
+
+        files = find_files(inputs, (*JSONL_SUFFIXES, ".parquet"))
+        check_files(files, output)
+        check_encoding(encoding)
+        common.check_outside(output, inputs)
+        options = Options(model, preset, weights, method, threshold, read_entities(entities), piece_size)
+        load_pipeline(options)  # a bad setting is one line here, and a traceback from every worker there
+        options = replace(options, model=_absolute(model), weights=weights and _absolute(weights))
+        with _cluster(address) if address else local_ray(workers or max((os.cpu_count() or 1) - 1, 1)):
+            _quieten()
+            try:
+                report = resolve_files(files, output, options, workers=workers, encoding=encoding)
+            except BicorefError:
+                raise
+            except Exception as error:
+                cause = str(error).strip().splitlines()[-1:]
+                raise BicorefError(f"The run on Ray stopped ({type(error).__name__}). {''.join(cause)}") from error
+        for failure in report.failures:
+            common.say(failure)
+        common.say(f"{len(report.failures)} record(s) failed, and {report.resolved} were resolved.")
+        if report.failures:
+            raise typer.Exit(common.SOME_FAILED)
+
+
+def _quieten() -> None:
+    """Ray Data's progress bars stay on a terminal, and its running commentary goes."""
+    logging.getLogger("ray.data").setLevel(logging.WARNING)
+    import_ray().data.DataContext.get_current().enable_progress_bars = sys.stderr.isatty()
+
+
+def _absolute(name: str) -> str:
+    """Workers do not start in our folder."""
+    return str(Path(name).absolute()) if Path(name).exists() else name
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[None]:
+    ray = import_ray()
+    ray.init(address, logging_level="warning")
+    try:
+        yield
+    finally:
+        ray.shutdown()
