@@ -14,14 +14,17 @@ from ..mentions.attributes import is_possessive_qi
 from ..mentions.chinese import Discourse
 from ..resolvers.link import Link
 from ..resolvers.methods import PAIR_METHODS
+from ..sieves.chinese import sieve_links
+from ..sieves.parameters import bundled_parameters
 from .base import Scorer, check_choice, check_probability
 from .chinese_pipe import PRONOUNS_KEY, ChinesePipe
 from .links import LinkOffsets, covering_span, store_links
 from .reading import Reading
+from .storage import write_records
 from .tokens import split_tokens
 from .translating import Translating, write_english
 
-METHODS = ("ranker", *PAIR_METHODS)
+METHODS = ("ranker", "sieve", *PAIR_METHODS)
 
 
 class Prediction(NamedTuple):
@@ -29,6 +32,11 @@ class Prediction(NamedTuple):
     discourse: Discourse
     side: EnglishSide
     links: list[Link]
+
+
+def pairs_of(discourse: Discourse, side: EnglishSide) -> BilingualPairs:
+    layout = Layout(discourse)
+    return BilingualPairs(layout, find_candidates(layout), side)
 
 
 class BilingualPronoun(ChinesePipe):
@@ -59,9 +67,10 @@ class BilingualPronoun(ChinesePipe):
     def _resolve(self, reading: Reading, discourse: Discourse, side: EnglishSide) -> list[Link]:
         if not discourse.pronouns:
             return []
-        layout = Layout(discourse)
-        pairs = BilingualPairs(layout, find_candidates(layout), side)
-        return self.learned.resolve(pairs, reading.encoding if self.encoder else None, self.method, self.threshold)
+        if self.method == "sieve":
+            return sieve_links(discourse, bundled_parameters("zh"))
+        encoding = reading.encoding if self.encoder else None
+        return self.learned.resolve(pairs_of(discourse, side), encoding, self.method, self.threshold)
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[Prediction]) -> None:
         for doc, (reading, discourse, side, links) in zip(docs, predictions, strict=True):
@@ -81,6 +90,7 @@ class BilingualPronoun(ChinesePipe):
                 for pronoun, antecedent, referents, score in links
             ]
             store_links(doc, stored)
+            write_records(doc, "resolved", [(0, ())])  # tells sieve_coref that an unlinked pronoun is meant to be
             if side is not reading.side:
                 write_english(doc, reading, discourse, side)
             self.hand_on(doc, reading)

@@ -18,12 +18,12 @@ from ..resolvers.model import PRESETS, Model, bundled_model
 from ..text.parse import Offsets
 from .base import BicorefPipe, Scorer, check_choice
 from .reading import Reading
+from .storage import read_records
 
 if TYPE_CHECKING:
     from ..encoder.encoder import Encoder
 
 MENTIONS_KEY, PRONOUNS_KEY = "mentions", "pronouns"
-DETECTOR_MARK = {"source": "zh_mention_detector"}  # tells our group of mentions from a user's of the same name
 
 
 class ChinesePipe(BicorefPipe):
@@ -86,9 +86,9 @@ class ChinesePipe(BicorefPipe):
 
     def _discourse(self, doc: Doc, reading: Reading) -> Discourse:
         known = known_entities([*self.entities, *_as_list(doc._.known_entities)])
-        group = doc.spans.get(MENTIONS_KEY)
-        detected = self.uses_detector and group is not None and group.attrs == DETECTOR_MARK
-        spans = [(span.start_char, span.end_char) for span in group] if detected and group else []
+        # The attributes tell the detector's group of mentions from a user's own of the same name.
+        detected = self.uses_detector and MENTIONS_KEY in doc.spans and bool(read_records(doc, "mention"))
+        spans = [(span.start_char, span.end_char) for span in doc.spans[MENTIONS_KEY]] if detected else []
         if reading.discourse and self.uses_detector and spans == reading.written and not self.entities:
             return reading.discourse
         states = reading.encoding.states if self.encoder and reading.encoding else None

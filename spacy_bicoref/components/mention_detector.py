@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import Doc
 
 from ..mentions.chinese import Discourse
 from .annotations import MentionAttributes, store_mentions
 from .base import Scorer, check_probability
-from .chinese_pipe import DETECTOR_MARK, MENTIONS_KEY, PRONOUNS_KEY, ChinesePipe
+from .chinese_pipe import MENTIONS_KEY, PRONOUNS_KEY, ChinesePipe
 from .links import covering_span
 from .reading import Reading
 from .tokens import split_tokens
@@ -41,7 +41,7 @@ class MentionDetector(ChinesePipe):
             if self.split_tokens:
                 split_tokens(doc, offsets)
             spans = [covering_span(doc, at, m.kind) for at, m in zip(offsets, discourse.mentions, strict=True)]
-            doc.spans[MENTIONS_KEY] = SpanGroup(doc, name=MENTIONS_KEY, attrs=DETECTOR_MARK, spans=spans)
+            doc.spans[MENTIONS_KEY] = spans
             doc.spans[PRONOUNS_KEY] = [covering_span(doc, offsets[i]) for i in discourse.pronouns]
             reading.written = [(span.start_char, span.end_char) for span in spans]
             attributes = [

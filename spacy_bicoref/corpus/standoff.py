@@ -21,7 +21,7 @@ class Sources:
         """The `text` and `translations` that a line's `source` stands for."""
         try:
             name = f"{source['name']}/{source['file']}"
-            text = self._follow(name, source["keys"]) if "keys" in source else self._join(name, source["pieces"])
+            text = self.text_of(source)
             if hashlib.sha256(text.encode("utf-8")).hexdigest() != source["sha256"]:
                 raise BicorefError(
                     f"the text taken from {name} fails its sha256; `spacy project run fetch` restores the pinned copy"
@@ -38,6 +38,10 @@ class Sources:
                 "the copy of the file that `spacy project assets` fetches"
             ) from None
         return {"text": text, "translations": translations}
+
+    def text_of(self, source: dict[str, Any]) -> str:
+        name = f"{source['name']}/{source['file']}"
+        return self._follow(name, source["keys"]) if "keys" in source else self._join(name, source["pieces"])
 
     def _text(self, name: str) -> str:
         if name not in self._texts:

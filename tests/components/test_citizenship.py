@@ -1,0 +1,164 @@
+import pickle
+import subprocess
+import sys
+
+import pytest
+import spacy
+from spacy.tokens import Doc, DocBin, Span
+from spacy.vocab import Vocab
+
+from spacy_bicoref import BicorefError
+from spacy_bicoref.corpus.document import Document
+from spacy_bicoref.corpus.examples import to_example
+
+TEXT = "李明见到了王芳。她告诉他，会议取消了。"
+LINKS = [("她", "王芳"), ("他", "李明")]
+MISCUT = "張三和李四來了。他們說，會議取消了。"
+
+
+def test_links_survive_bytes_and_docbin(fast, referents):
+    doc = fast(TEXT)
+    stored = DocBin(docs=[doc], store_user_data=True).to_bytes()
+    for copy in (Doc(Vocab()).from_bytes(doc.to_bytes()), next(DocBin().from_bytes(stored).get_docs(Vocab()))):
+        assert referents(copy) == LINKS
+        assert [span.text for span in copy.spans["pronouns"]] == ["她", "他"]
+        assert copy._.translation == doc._.translation
+
+
+@pytest.mark.filterwarnings("error")
+def test_links_survive_joining_and_cutting(fast, referents):
+    joined = Doc.from_docs([fast("天黑了。"), fast(TEXT), fast(TEXT)])
+    assert referents(joined) == LINKS * 2
+    assert joined._.pronoun_antecedents[3].referent.start_char == joined.text.rindex("李明")
+    doc = fast("天黑了。" + TEXT)
+    assert referents(doc.char_span(4, len(doc.text)).as_doc(copy_user_data=True)) == LINKS
+    assert referents(doc.char_span(12, len(doc.text)).as_doc(copy_user_data=True)) == []
+
+
+def test_links_survive_retokenizing(fast):
+    doc = fast(TEXT)
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc.char_span(2, 5))
+        retokenizer.merge(doc.char_span(9, 12))
+    assert doc._.pronoun_resolved_text == "李明见到了王芳。王芳告诉李明，会议取消了。"
+
+
+@pytest.mark.parametrize("text", [TEXT, MISCUT])
+def test_a_second_run_changes_nothing(fast, text):
+    doc = fast(text)
+    first = [link.offsets for link in doc._.pronoun_antecedents]
+    assert first
+    assert [link.offsets for link in fast(doc)._.pronoun_antecedents] == first
+
+
+def test_two_processes(fast, referents):
+    docs = list(fast.pipe([TEXT, MISCUT, "", TEXT], n_process=2, batch_size=1))
+    assert [referents(doc) for doc in docs] == [LINKS, [("他們", "張三和李四")], [], LINKS]
+
+
+def test_pipeline_survives_disk_bytes_and_pickle(fast, referents, tmp_path):
+    fast.to_disk(tmp_path)
+    loaded = spacy.load(tmp_path)
+    assert referents(loaded(TEXT)) == LINKS
+    loaded.from_bytes(fast.to_bytes())
+    scores = [link.score for link in fast(TEXT)._.pronoun_antecedents]
+    assert [link.score for link in loaded(TEXT)._.pronoun_antecedents] == pytest.approx(scores, abs=1e-4)
+    resolver = pickle.loads(pickle.dumps(loaded.get_pipe("bilingual_pronoun").translating))
+    assert resolver.english_pipeline == "en_core_web_sm"
+
+
+def test_splitting_keeps_the_rest_of_the_doc(zh, fast):
+    doc = zh(MISCUT)
+    before = len(doc)
+    doc.spans["mine"] = [Span(doc, before - 2, before, "END")]
+    ending, entities = doc.spans["mine"][0].text, [(e.text, e.label_) for e in doc.ents]
+    doc.cats["news"] = 0.5
+    fast.get_pipe("bilingual_pronoun")(doc)
+    assert len(doc) > before
+    assert doc.text == MISCUT
+    assert [(span.text, span.label_) for span in doc.spans["mine"]] == [(ending, "END")]
+    assert [(e.text, e.label_) for e in doc.ents] == entities
+    assert (doc.cats, len(doc.tensor), doc.has_annotation("DEP", require_complete=True)) == (
+        {"news": 0.5},
+        len(doc),
+        True,
+    )
+
+
+def test_splitting_can_be_switched_off(zh, pipeline):
+    doc = pipeline(bilingual_pronoun={"split_tokens": False})(MISCUT)
+    assert [token.text for token in doc] == [token.text for token in zh(MISCUT)]
+    assert doc._.pronoun_resolved_text == "張三和李四來了。張三和李四說，會議取消了。"
+
+
+def test_context_survives_splitting(fast):
+    assert [context for _, context in fast.pipe([(MISCUT, 7)], as_tuples=True)] == [7]
+
+
+def test_the_three_components_agree_with_the_one(fast, pipeline):
+    three = pipeline(zh_mention_detector={}, translation_aligner={}, bilingual_pronoun={})
+    for text in (TEXT, MISCUT):
+        assert [x.offsets for x in three(text)._.pronoun_antecedents] == [
+            x.offsets for x in fast(text)._.pronoun_antecedents
+        ]
+
+
+def test_the_resolver_uses_the_detectors_mentions_as_edited(pipeline, fast, referents):
+    doc = pipeline(zh_mention_detector={})(TEXT)
+    doc.spans["mentions"] = [span for span in doc.spans["mentions"] if "王芳" not in span.text]
+    assert ("她", "王芳") not in referents(fast.get_pipe("bilingual_pronoun")(doc))
+
+
+def test_initialize_keeps_the_weights(pipeline, zh, referents):
+    resolver = pipeline(bilingual_pronoun={}).get_pipe("bilingual_pronoun")
+    resolver.initialize(lambda: [], nlp=zh)
+    assert referents(resolver(zh(TEXT))) == LINKS
+
+
+def test_scorers(pipeline):
+    nlp = pipeline(zh_mention_detector={}, translation_aligner={}, bilingual_pronoun={})
+    right = Document("a", TEXT, clusters=[[(0, 2), (11, 12)], [(5, 7), (8, 9)]], pronouns=[(8, 9), (11, 12)])
+    half = Document("b", TEXT, clusters=[[(0, 2), (8, 9), (11, 12)]], pronouns=[(8, 9), (11, 12)])
+    scores = nlp.evaluate([to_example(nlp, right), to_example(nlp, half)])
+    assert (scores["pronoun_link_f"], scores["pronoun_referent_f"]) == (0.75, 0.75)
+    assert (scores["mention_r"], scores["mention_alignment_rate"]) == (1.0, 1.0)
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"method": "best"}, "Use one of: ranker"),
+        ({"preset": "slow"}, "fast, accurate"),
+        ({"threshold": 1.5}, "from 0 to 1"),
+        ({"encoder": "some/folder"}, "accurate"),
+        ({"entities": [{"name": "李明", "gender": "man"}]}, "gender of '李明'"),
+        ({"entities": [{"name": "他"}]}, "cannot name"),
+    ],
+)
+def test_a_bad_setting_names_its_cure(config, message):
+    with pytest.raises(BicorefError, match=message):
+        spacy.blank("zh").add_pipe("bilingual_pronoun", config=config)
+
+
+def test_no_parser():
+    nlp = spacy.blank("zh")
+    nlp.add_pipe("bilingual_pronoun")
+    with pytest.raises(BicorefError, match="zh_core_web_sm"):
+        nlp(TEXT)
+
+
+def test_one_bad_document_does_not_lose_its_batch(pipeline, referents):
+    nlp = pipeline(bilingual_pronoun={})
+    nlp.get_pipe("bilingual_pronoun").set_error_handler(spacy.util.ignore_error)
+    bad = nlp.make_doc(TEXT)
+    bad._.known_entities = ["李明"]
+    assert [referents(doc) for doc in nlp.pipe([TEXT, bad, TEXT])] == [LINKS, LINKS]
+
+
+def test_inference_imports_nothing_heavy():
+    script = (
+        "import sys, spacy; spacy.blank('en'); assert 'spacy_bicoref.resolvers' not in sys.modules;"
+        "nlp = spacy.load('zh_core_web_sm'); nlp.add_pipe('bilingual_pronoun'); nlp('李明来了，他很高兴。');"
+        "print([m for m in ('onnxruntime', 'sklearn', 'spacy_bicoref.training', 'spacy_bicoref.corpus') if m in sys.modules])"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"

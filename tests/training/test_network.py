@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from spacy_bicoref import FormatError
+from spacy_bicoref.archive import FORMAT_VERSION, Archive
+from spacy_bicoref.learning.hashing import Templates
+from spacy_bicoref.learning.network import Block, Network, no_dense
+from spacy_bicoref.training.backprop import Lesson, Recipe, Target
+from spacy_bicoref.training.fit_network import adapt_network, fit_network
+
+RECIPE = Recipe(width=16, members=2, epochs=25, batch_items=40, learn_rate=0.03, feature_dropout=0, least_count=1)
+
+
+def agreement_lesson(random):
+    """The right item of four has its group's colour, which no sum of the two blocks can tell. There may be none."""
+    wanted, colours = random.integers(6, size=1), random.permutation(6)[:4]
+    blocks = [
+        Block(wanted[:, None].astype(np.uint32), no_dense(1), np.zeros(4, int)),
+        Block(colours[:, None].astype(np.uint32), random.normal(50, 9, (4, 2)), np.arange(4)),
+    ]
+    return Lesson(blocks, [Target(np.zeros(4, int), colours == wanted)])
+
+
+def accuracy(network, lessons):
+    return np.mean([np.array_equal(network(one.blocks)[:, 0] > 0, one.targets[0].right) for one in lessons])
+
+
+@pytest.fixture(scope="module")
+def learned():
+    random = np.random.default_rng(0)
+    lessons = [agreement_lesson(random) for _ in range(400)]
+    return fit_network(lessons[:300], RECIPE, "test"), lessons[300:]
+
+
+def test_it_learns_an_interaction_and_when_to_choose_none(learned):
+    assert accuracy(*learned) > 0.95
+
+
+def test_saving_and_adapting_keep_what_it_learned(learned):
+    network, lessons = learned
+    assert accuracy(Network.from_archive(Archive.from_bytes(network.to_archive().to_bytes())), lessons) > 0.95
+    still = adapt_network(network, lessons, Recipe(epochs=1, learn_rate=0), "test")
+    assert still(lessons[0].blocks) == pytest.approx(network(lessons[0].blocks), abs=1e-2)
+
+
+def test_feature_codes_never_change():
+    """Stored weights are looked up by these codes."""
+    assert Templates("a", "a b")({"a": np.array([1]), "b": np.array([2])}).tolist() == [[3940137218, 1316668423]]
+
+
+def test_damaged_or_later_weights_are_refused(monkeypatch):
+    with pytest.raises(FormatError, match="damaged"):
+        Archive.from_bytes(b"not an archive")
+    monkeypatch.setattr("spacy_bicoref.archive.FORMAT_VERSION", FORMAT_VERSION + 1)
+    later = Archive().to_bytes()
+    monkeypatch.undo()
+    with pytest.raises(FormatError, match="Upgrade"):
+        Archive.from_bytes(later)
