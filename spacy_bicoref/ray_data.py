@@ -96,8 +96,6 @@ def _mapped(dataset: Dataset, worker: type, workers: int | None, *arguments: Any
         batch_size=_BATCH,
         compute=ActorPoolStrategy(size=workers),
         num_cpus=1 if ray.cluster_resources().get("CPU", 0) > 1 else 0,
-        max_restarts=-1,
-        max_task_retries=3,
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..components.links import LinkOffsets
 from ..text.parse import Offsets
 
-_KEPT = 4  # entities of each kind, so that a lone woman is not pushed out by pages of men
+_KEPT = 6  # entities of each kind, so that a lone woman is not pushed out by pages of men
 _CONTEXT = 60  # characters kept on either side of a name
 
 

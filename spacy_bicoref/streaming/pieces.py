@@ -38,7 +38,7 @@ def title_length(text: str) -> int:
     for _ in range(_MOST_HEADINGS):
         if (heading := _HEADING.match(text, end)) and not PRONOUN.search(heading[0]):
             end = heading.end()
-    return end if re.search("[。！？]", text[end : end + 1000].partition("\n")[0]) else 0
+    return end if re.search("[，。！？]", text[end : end + 1000]) else 0
 
 
 class Window:

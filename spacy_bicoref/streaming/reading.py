@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-import charset_normalizer
+from charset_normalizer import from_bytes
 
 from ..errors import BicorefError, FormatError
 from .records import Record, record_from
@@ -24,9 +24,10 @@ def check_encoding(encoding: str | None) -> None:
 
 def decode(content: bytes, where: str, encoding: str | None) -> str:
     """Line ends stay as they are. Bad bytes become surrogates, so that their line is reported and the others read."""
-    match = None if encoding else charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    # Best first, but a few characters of UTF-8 can pass for GB18030 too. At threshold 1 no text is too odd to match.
+    found = [] if encoding else [m.encoding for m in from_bytes(content, cp_isolation=_ENCODINGS, threshold=1)]
     try:
-        text = content.decode(encoding or (match.encoding if match else "utf-8"), "surrogateescape")
+        text = content.decode(encoding or (found[0] if found and "utf_8" not in found else "utf-8"), "surrogateescape")
     except UnicodeError:
         raise FormatError(where, None, _not_text(encoding)) from None
     return text.removeprefix("\ufeff")

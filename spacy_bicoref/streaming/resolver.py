@@ -1,5 +1,6 @@
 """Resolving one record of any length."""
 
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,7 +21,8 @@ from .translation import short_segments
 
 _OVERLAP = 1000  # characters of the piece before that are read again
 _LOOK_AHEAD = 100  # and of the piece after, for a pronoun before its noun or a word that the cut went through
-_THIRD_PERSON = "他她它其"
+_SINGLE_QUOTED = re.compile("(?<![A-Za-z])'([^'\\n]{0,200}[\u3001-\u9fff\uff01-\uff65…])'")
+_OPENING = 300  # characters below a title in which a pronoun may need it
 
 
 class Seen(NamedTuple):
@@ -50,16 +52,27 @@ def resolve_record(
     The pipeline reads the cleaned text, so that the way a file was saved cannot change its links.
     """
     cleaned = clean(record.text, [end for _, end, _ in record.speakers])
-    text = cleaned.text
+    text = cleaned.text = _SINGLE_QUOTED.sub(r"‘\1’", cleaned.text)
     if not text:
         return Result()
-    title = 0 if chains or record.speakers else title_length(text)
+    title = 0 if chains or record.speakers else _idle_title(nlp, text)
     reader = _Reader(nlp, record, cleaned, options, in_parts=bool(title) or len(text) > options.piece_size)
     for piece in cut_pieces(text, options.piece_size, title):
         reader.read(piece, title, chains)
         if progress:
             progress((piece[1] - piece[0]) / len(text))
     return reader.finish()
+
+
+def _idle_title(nlp: Language, text: str) -> int:
+    """How much to skip. A title counts only if a pronoun stands for something that it alone has named so far."""
+    if not (title := title_length(text)):
+        return 0
+    for link in stored_links(nlp(text[: title + _OPENING])):
+        for start, end in link.referents:
+            if end <= title and text[max(start, end - 2) : end] not in text[title : link.pronoun[0]]:
+                return 0
+    return title
 
 
 class _Reader:
@@ -84,8 +97,6 @@ class _Reader:
         overlap = title if start - self.overlap <= title else first_break(self.text, start - self.overlap, start)
         stretch = overlap, min(end + _LOOK_AHEAD, len(self.text))
         seen = self._see(Window(self.text, [*self.cast.sentences(), stretch]))
-        if title and start == title:
-            seen, piece = self._with_title(seen, stretch), (0, end)
         own = max(piece[0], self.pronouns_end), end
         links = carry_referents(seen.links(), self.links, overlap, own)
         self.links |= {link.pronoun: link for link in links}
@@ -112,15 +123,6 @@ class _Reader:
             else:
                 doc = pipe(doc)
         return Seen(window, doc, prediction)
-
-    def _with_title(self, body: Seen, stretch: Offsets) -> Seen:
-        """A title counts only where the text needs it: its first 他 has no referent but in the title."""
-        first = next((span for span in body.pronouns() if self.text[span[0]] in _THIRD_PERSON), None)
-        if first is None or any(link.pronoun == first and link.referents for link in body.links()):
-            return body
-        titled = self._see(Window(self.text, [(0, stretch[1])]))
-        referents = next((link.referents for link in titled.links() if link.pronoun == first), ())
-        return titled if referents and referents[0][0] < stretch[0] else body
 
     def _keep_english(self, seen: Seen, piece: Offsets) -> None:
         for start, end, english in seen.prediction.side.segments:
@@ -152,9 +154,9 @@ class _Reader:
         sentences = [seen.in_whole(*sentence) for sentence in discourse.parse.sentences]
         for i, mention in enumerate(discourse.mentions):
             span = seen.in_whole(mention.start, mention.end)
-            is_person = mention.kind == "name" and mention.animacy == "animate"
-            if (is_person or i in discourse.known) and piece[0] <= span[0] < piece[1]:
-                self.cast.note(mention.gender, mention.text, span, sentences)
+            is_person = mention.animacy == "animate" if mention.kind == "name" else mention.gender in ("male", "female")
+            if mention.kind != "pronoun" and (is_person or i in discourse.known) and piece[0] <= span[0] < piece[1]:
+                self.cast.note(f"{mention.gender} {mention.kind}", mention.text, span, sentences)
         for link in links:
             form = self.text[link.pronoun[0]]
             for span in link.referents if form in "他她它" else ():

@@ -1,14 +1,14 @@
 """A plain, simplified copy of a text, with the way back to the user's offsets."""
 
 import re
-import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import opencc
 
+from .hard_wraps import hard_wraps
 from .parse import Offsets, Segment
 
 _HAN = "\u3400-\u9fff"
@@ -25,8 +25,6 @@ _EMPTY_LINE = re.compile(r"\A\n+|(?<=\n)\n+|\n\Z")
 _PARTICLE_ZHE = re.compile("(?<![显名原土所编巨专论卓合昭译遗拙撰新])著(?![名作称有书述者录])")
 _ASCII_PUNCTUATION = re.compile(rf"(?<=[{_HAN}])[,;:?!]")
 _FULL_WIDTH = str.maketrans(",;:?!", "，；：？！")
-_LINE_CLOSERS = tuple('。！？!?…”」』"：:.')
-_NARROWEST_WRAP = 20  # columns; a Chinese character takes two
 
 
 @dataclass
@@ -53,7 +51,7 @@ def clean(original: str, breaks: Iterable[int] = ()) -> CleanText:
     text, origins = _drop(original, range(len(original)), _spans(_UNSEEN, original))
     text = text.replace("\r", "\n")
     kept = set(breaks)
-    wraps = [(i, i + 1) for i in _hard_wraps(text) if not kept & {origins[i] - 1, origins[i], origins[i] + 1}]
+    wraps = [(i, i + 1) for i in hard_wraps(text) if not kept & {origins[i] - 1, origins[i], origins[i] + 1}]
     text, origins = _drop(text, origins, wraps)
     text = _curl_quotes(text.translate(_VARIANTS))
     before = len(text)
@@ -96,25 +94,3 @@ def _curl_quotes(text: str) -> str:
     """Pair ASCII quotation marks within each line; an odd one opens unless it follows a sentence's end."""
     text = re.sub(r'"([^"\n]*)"', r"“\1”", text)
     return re.sub(r'(?<=[。！？…])"', "”", text).replace('"', "“")
-
-
-def _hard_wraps(text: str) -> Iterator[int]:
-    """The line ends that an editor put in at a fixed width."""
-    lines = text.split("\n")
-    if len(lines) < 2:
-        return
-    widths = [sum(2 if unicodedata.east_asian_width(c) in "WFA" else 1 for c in line.rstrip()) for line in lines]
-    widest, longest = max(widths), max(map(len, lines))
-    runs_on = [bool(line) and not line[0].isspace() for line in lines[1:]]
-    full = [i for i, on in enumerate(runs_on) if on and (widths[i] >= widest - 2 or len(lines[i]) >= longest - 1)]
-    cut = [i for i in full if not lines[i].rstrip().endswith(_LINE_CLOSERS)]
-    # Headlines, verse and subtitles end without a stop too, but wrapped prose has stops inside its lines.
-    is_prose = any("。" in line.rstrip("。”」 ") for line in lines) or any("，" in lines[i] for i in cut)
-    enough = len(cut) >= 2 or (len(cut) == 1 and len(lines) <= 3 and "，" in lines[cut[0]] and "。" in text)
-    if widest < _NARROWEST_WRAP or not is_prose or not enough or len(full) < 0.3 * sum(runs_on):
-        return
-    joined, offset = set(full if 2 * len(cut) >= len(full) else ()), -1
-    for i, line in enumerate(lines):
-        offset += len(line) + 1
-        if i in joined:
-            yield offset

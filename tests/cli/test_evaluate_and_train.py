@@ -1,0 +1,67 @@
+import json
+from pathlib import Path
+
+import pytest
+import spacy
+
+from spacy_bicoref.corpus.formats import read_corpus, write_corpus
+
+TEXT = "李明见到了王芳。她告诉他，会议取消了。"
+RIGHT = {"text": TEXT, "clusters": [[[0, 2], [11, 12]], [[5, 7], [8, 9]]]}
+SWAPPED = {"text": TEXT, "clusters": [[[0, 2], [8, 9]], [[5, 7], [11, 12]]]}
+WRITTEN = Path(__file__).parents[2] / "assets/corpus/written-train.jsonl"
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "conll", "conllu", "jsonlines", "spacy"])
+def test_evaluate(run, jsonl, suffix):
+    write_corpus(Path(f"gold.{suffix}"), read_corpus(Path(jsonl("in.jsonl", RIGHT, RIGHT, RIGHT, SWAPPED))))
+    figures = json.loads(run("evaluate", f"gold.{suffix}", "--json").stdout)[f"gold.{suffix}"]
+    assert (figures["pronouns"], figures["link_f"], figures["referent_f"]) == (8, 0.75, 0.75)
+
+
+def test_evaluate_prints_a_row_for_each_corpus(run, jsonl):
+    rows = run("evaluate", jsonl("a.jsonl", RIGHT), jsonl("b.jsonl", SWAPPED)).stdout.splitlines()
+    assert [row.split()[:6] for row in rows[1:]] == [["a.jsonl", "2", *["100.0"] * 4], ["b.jsonl", "2", *["0.0"] * 4]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["evaluate", "missing.jsonl"], "cannot be read"),
+        (["evaluate", "bare.jsonl"], "holds no labels"),
+        (["evaluate", "gold.jsonl", "--translation-kind", "human"], "Use one of: any, none"),
+        (["train", "gold.jsonl", "-o", "gold.jsonl"], "also an input"),
+        (["train", "gold.jsonl", "-o", "w.npz", "--config", "gold.jsonl"], "[training] section"),
+        (["train", "nouns.jsonl", "-o", "w.npz"], "No pronoun"),
+    ],
+)
+def test_refusals(run, jsonl, arguments, cause):
+    jsonl("gold.jsonl", RIGHT)
+    jsonl("bare.jsonl", {"text": TEXT, "clusters": []})
+    jsonl("nouns.jsonl", {"text": "李明来了。李明走了。", "clusters": [[[0, 2], [5, 7]]]})
+    result = run(*arguments)
+    assert result.exit_code == 2 and cause in result.stderr and not Path("w.npz").exists()
+
+
+@pytest.mark.parametrize("options", [[], ["--from-scratch"]])
+def test_trained_weights_serve_the_command_line_and_the_component(run, jsonl, options):
+    documents = [json.loads(line) for line in WRITTEN.read_text("utf-8").splitlines()[::60]]
+    corpus = jsonl("train.jsonl", *({**document, "translations": {}} for document in documents))
+    result = run("train", corpus, "--dev", corpus, "-o", "models/mine.npz", *options)
+    assert result.exit_code == 0 and "are in the training corpus" in result.stderr
+    _, before, after = (row.split() for row in result.stdout.splitlines())
+    assert before[1:] == run("evaluate", corpus).stdout.splitlines()[1].split()[1:]
+    assert after[1:] == run("evaluate", corpus, "--weights", "models/mine.npz").stdout.splitlines()[1].split()[1:]
+
+    nlp = spacy.load("zh_core_web_sm")
+    nlp.add_pipe("bilingual_pronoun", config={"weights": "models/mine.npz", "threshold": 0.0})
+    nlp.to_disk("pipeline")
+    scores = [round(link.score, 4) for link in nlp(TEXT)._.pronoun_antecedents]
+
+    def printed(*arguments):
+        output = run("resolve", "-f", "jsonl", "--threshold", "0", *arguments, input=TEXT).stdout
+        return [link["score"] for link in json.loads(output)["links"]]
+
+    assert len(scores) == 2 and scores == printed("--weights", "models/mine.npz") != printed()
+    if not options:
+        assert printed("--model", "pipeline") == scores

@@ -1,0 +1,177 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from spacy_bicoref.cli import sources, workers
+from spacy_bicoref.corpus.formats import read_corpus
+from spacy_bicoref.streaming import records
+
+TEXT = "李明见到了王芳。她告诉他，会议取消了。"
+RESOLVED = "李明见到了王芳。王芳告诉李明，会议取消了。\n"
+THREE = [{"id": i, "text": TEXT.replace("王芳", name)} for i, name in enumerate(["王芳", "张丽", "刘娟"])]
+
+
+def lines(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def test_table_from_standard_input(run):
+    result = run("resolve", input=TEXT)
+    assert result.exit_code == 0 and result.stderr == ""
+    assert [row.split()[:3] for row in result.stdout.splitlines()[2:4]] == [["8", "她", "王芳"], ["11", "他", "李明"]]
+
+
+def test_resolved_text_keeps_the_users_own_layout(run):
+    assert run("resolve", "-f", "text", input=TEXT).stdout == RESOLVED
+    saved = "　　李明見到了王芳。\r\n\r\n　　她告訴他，會議取消了。\r\n"
+    expected = saved.replace("她", "王芳").replace("他", "李明")
+    assert run("resolve", "-f", "text", input=saved.encode()).stdout_bytes.decode() == expected
+
+
+def test_jsonl_passes_other_fields_through(run, jsonl):
+    name = jsonl("in.jsonl", {"meta": {"a": [1]}, "text": TEXT, "id": 0}, "", {"text": ""}, '{"text": "\\ud83d他"}')
+    first, empty, odd = lines(run("resolve", name, "-f", "jsonl").stdout)
+    assert 0.5 < first["links"][0].pop("score") <= 1
+    assert first["links"][0] == {"pronoun": [8, 9], "antecedent": [5, 7], "referent": [5, 7], "referents": [[5, 7]]}
+    assert (first["id"], first["text"], first["meta"]) == (0, TEXT, {"a": [1]})
+    assert empty == {"id": "in.jsonl:3", "text": "", "links": []}
+    assert odd["text"] == "\ud83d他"
+
+
+@pytest.mark.parametrize("speakers", [[[0, 5, "甲"], [6, 12, "乙"], [13, 18, "甲"]], ["甲", "乙", "甲"]])
+def test_speakers(run, speakers):
+    record = json.dumps({"text": "我要回家。\n我还在加班。\n我先走了。", "speakers": speakers})
+    (output,) = lines(run("resolve", "-f", "jsonl", input=record).stdout)
+    assert [(link["pronoun"], link["antecedent"]) for link in output["links"]] == [([13, 14], [0, 1])]
+
+
+def test_folders_in_order_of_name(run):
+    Path("in/sub").mkdir(parents=True)
+    for name in ("in/b.TXT", "in/sub/c.txt", "in/a.txt", "in/.hidden.txt", "in/cover.png"):
+        Path(name).write_text(TEXT, "utf-8")
+    ids = [Path(line["id"]).as_posix() for line in lines(run("resolve", "in", "-f", "jsonl").stdout)]
+    assert ids == ["in/a.txt", "in/b.TXT", "in/sub/c.txt"]
+
+
+@pytest.mark.parametrize("format", ["conll", "conllu"])
+def test_chains(run, format):
+    assert run("resolve", "-o", f"out.{format}", input=TEXT).exit_code == 0
+    (document,) = read_corpus(Path(f"out.{format}"))
+    assert (document.text, document.clusters) == (TEXT, [[(0, 2), (11, 12)], [(5, 7), (8, 9)]])
+    assert os.listdir() == [f"out.{format}"]
+
+
+def test_translation(run, jsonl):
+    Path("en.txt").write_text("Li Ming met Wang Fang. She told him that the meeting was cancelled.", "utf-16")
+    page = run("resolve", "--translation", "en.txt", "-f", "html", input=TEXT).stdout
+    assert "She told him that the meeting was cancelled." in page and "Dictionary gloss" not in page
+    assert "exactly one text" in run("resolve", jsonl("in.jsonl", *THREE), "--translation", "en.txt").stderr
+    Path("en.txt").write_text(TEXT, "utf-8")
+    result = run("resolve", "--translation", "en.txt", input=TEXT)
+    assert result.exit_code == 1 and "stdin: The translation is not in English" in result.stderr
+
+
+def test_entities_and_threshold(run, jsonl):
+    cast = jsonl("cast.jsonl", {"name": "李明", "gender": "female"}, {"name": "王芳", "gender": "male"})
+    assert "李明告诉王芳" in run("resolve", "-f", "text", "--entities", cast, input=TEXT).stdout
+    assert run("resolve", "-f", "text", "--threshold", "1", input=TEXT).stdout == TEXT + "\n"
+
+
+def test_bad_records_are_reported_and_the_rest_resolved(run, jsonl):
+    bad = ["{oops", "[1]", {"txt": "他"}, {"text": 5}, {"text": "他", "speakers": [[0, 9, "甲"]]}]
+    path = Path(jsonl("in.jsonl", THREE[0], *bad, THREE[1]))
+    path.write_bytes(path.read_bytes() + b'{"text": "\xff"}\n')
+    result = run("resolve", "missing.txt", "in.jsonl", "-f", "jsonl")
+    assert result.exit_code == 1 and [line["id"] for line in lines(result.stdout)] == [0, 1]
+    causes = ["missing.txt: cannot be read", "in.jsonl, line 2: not JSON", "line 3: not a JSON object"]
+    causes += ['line 4: "text" is missing', 'line 5: "text" is 5', "no stretch of this text", "line 8: it is not text"]
+    for cause, message in zip([*causes, "7 record(s) failed, and 2 were"], result.stderr.splitlines(), strict=True):
+        assert cause in message
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cure"),
+    [
+        (["--model", "zh_core_web_xl"], "python -m spacy download zh_core_web_xl"),
+        (["--model", "."], "not a spaCy pipeline"),
+        (["--model", "blank:zh"], "not a Chinese pipeline with a parser"),
+        (["--format", "xml"], "table, text, jsonl"),
+        (["--preset", "slow"], "fast, accurate"),
+        (["--method", "guess"], "ranker"),
+        (["--threshold", "50"], "from 0 to 1"),
+        (["--weights", "none.npz"], "bicoref train"),
+        (["--encoding", "chinese!!x"], "gb18030"),
+        (["--entities", "old.txt"], "old.txt, line 1: not JSON"),
+        (["--piece-size", "5"], "100 to 100,000"),
+    ],
+)
+def test_bad_settings_leave_an_older_output_alone(run, arguments, cure):
+    Path("old.txt").write_text("kept")
+    Path("out.txt").write_text("kept")
+    result = run("resolve", "-o", "out.txt", *arguments, input=TEXT)
+    assert result.exit_code == 2 and cure in result.stderr and Path("out.txt").read_text() == "kept"
+
+
+def test_limits(run, monkeypatch):
+    monkeypatch.setattr(records, "LONGEST_TEXT", 10)
+    assert "the text has 19 characters and the limit is 10" in run("resolve", input=TEXT).stderr
+    monkeypatch.setattr(sources, "LARGEST_FILE", 10)
+    assert "split it into several" in run("resolve", input=TEXT).stderr
+
+
+def test_output_never_overwrites_input(run):
+    Path("in").mkdir()
+    Path("in/a.txt").write_text(TEXT, "utf-8")
+    os.link("in/a.txt", "linked.txt")
+    for arguments in (
+        ["in/a.txt", "-o", "in/../in/a.txt"],
+        ["in", "-o", "linked.txt"],
+        ["in", "-o", "in/new.jsonl"],
+        ["-", "--translation", "in/a.txt", "-o", "in/a.txt"],
+    ):
+        result = run("resolve", *arguments)
+        assert result.exit_code == 2 and "input" in result.stderr
+    assert Path("in/a.txt").read_text("utf-8") == TEXT and os.listdir("in") == ["a.txt"]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "text", "html", "table"])
+def test_an_interrupted_run_resumes(run, jsonl, monkeypatch, format):
+    command = ["resolve", jsonl("in.jsonl", THREE[0], *THREE), "-f", format]
+    whole, resolve, seen = run(*command).stdout_bytes, workers.resolve_record, []
+
+    def interrupted_once(nlp, record, *rest):
+        seen.append(record.id)
+        if seen == [0, 0, 1]:
+            raise KeyboardInterrupt
+        return resolve(nlp, record, *rest)
+
+    monkeypatch.setattr(workers, "resolve_record", interrupted_once)
+    stopped = run(*command, "-o", "out")
+    part = Path("out").read_bytes()
+    assert stopped.exit_code == 130 and "--resume" in stopped.stderr
+    assert whole.startswith(part) and part.endswith(b"\n")
+    Path("out").write_bytes(whole[: len(part) + 20])  # as a power cut might leave it
+    assert run(*command, "-o", "out", "--resume").exit_code == 0
+    assert Path("out").read_bytes() == whole and seen == [0, 0, 1, 1, 2]
+    assert sorted(os.listdir()) == ["in.jsonl", "out"]
+
+
+@pytest.mark.parametrize("content", ["my notes", '{"id": 1, "text": "他"}\n'])
+@pytest.mark.parametrize("format", ["jsonl", "text"])
+def test_resume_refuses_a_file_that_it_did_not_write(run, format, content):
+    Path("out").write_text(content, "utf-8")
+    assert run("resolve", "-f", format, "-o", "out", "--resume", input=TEXT).exit_code == 2
+    assert Path("out").read_text("utf-8") == content
+
+
+def test_several_processes_write_the_same_as_one(run, jsonl):
+    command = ["resolve", jsonl("in.jsonl", THREE[0], "{oops", *THREE[1:]), "-f", "jsonl"]
+    several = subprocess.run(
+        [sys.executable, "-m", "spacy_bicoref", *command, "--n-process", "2", "--progress"], capture_output=True
+    )
+    assert several.returncode == 1 and several.stdout == run(*command).stdout_bytes
+    assert b"line 2: not JSON" in several.stderr and b"%|" in several.stderr

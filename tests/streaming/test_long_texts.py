@@ -1,0 +1,94 @@
+from itertools import pairwise
+
+import pytest
+
+from spacy_bicoref.components.links import LinkOffsets
+from spacy_bicoref.lexicon.pronouns import PRONOUN
+from spacy_bicoref.streaming.memory import Chains, carry_referents
+from spacy_bicoref.streaming.pieces import Window, cut_pieces
+from spacy_bicoref.streaming.pipeline import Options, load_pipeline
+from spacy_bicoref.streaming.records import Record
+from spacy_bicoref.streaming.resolver import resolve_record
+from spacy_bicoref.text.parse import Segment
+
+SMALL = Options(piece_size=120)
+WEATHER = "那年冬天特别冷，大雪下了三天三夜，道路都被封住了。\n"
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return load_pipeline(SMALL, chains=True)
+
+
+def named(text, result):
+    return [(text[slice(*link.pronoun)], *(text[slice(*span)] for span in link.referents)) for link in result.links]
+
+
+def test_pieces_end_at_the_best_break_in_reach():
+    text = "甲甲甲甲甲。甲\n乙乙，乙乙乙。”丙丙丙丙丙丙，丁丁丁丁丁丁丁丁丁丁丁丁"
+    pieces = [text[start:end] for start, end in cut_pieces(text, 10)]
+    assert pieces == ["甲甲甲甲甲。甲\n", "乙乙，乙乙乙。”", "丙丙丙丙丙丙，", "丁" * 10, "丁丁"]
+
+
+def test_a_window_maps_both_ways():
+    window = Window("0123456789", [(6, 9), (0, 2), (5, 7)])
+    assert window.text == "01\n5678" and window.to_whole((4, 6)) == (6, 8)
+    segments = [Segment(0, 2, "a"), Segment(3, 7, "b")]
+    assert window.segments(segments, clip=False) == [(0, 2, "a")]
+    assert window.segments(segments, clip=True) == [(0, 2, "a"), (3, 5, "b")]
+
+
+def test_referents_follow_links_back_into_an_earlier_piece():
+    settled = {(90, 91): LinkOffsets((90, 91), (0, 2), ((0, 2),), 0.9)}
+    links = [
+        LinkOffsets((90, 91), (10, 12), ((10, 12),), 0.9),
+        LinkOffsets((100, 101), (90, 91), (), 0.9),
+        LinkOffsets((110, 111), (100, 101), ((10, 12),), 0.9),
+        LinkOffsets((120, 121), (110, 111), ((115, 117),), 0.9),
+    ]
+    carried = carry_referents(links, settled, 80, (100, 200))
+    assert [link.referents for link in carried] == [((0, 2),), ((0, 2),), ((115, 117),)]
+
+
+def test_chains_go_on_by_a_shared_mention_or_name():
+    chains = Chains()
+    chains.add([(0, 2), (5, 6)], {(0, 2): "李明"}, (0, 10))
+    chains.add([(3, 4), (8, 9)], {}, (0, 10))
+    chains.add([(8, 9), (12, 13)], {}, (10, 20))
+    chains.add([(15, 17), (18, 19), (21, 22)], {(15, 17): "李明"}, (10, 20))
+    assert chains.finished() == [[(0, 2), (5, 6), (15, 17), (18, 19)], [(3, 4), (8, 9), (12, 13)]]
+
+
+def test_a_run_of_pronouns_keeps_its_referent_and_its_chain(nlp):
+    text = "王芳是一名医生。" + "她每天很早起床，然后去上班。她下班以后喜欢散步。\n" * 20
+    result = resolve_record(nlp, Record(1, text), SMALL, chains=True)
+    assert named(text, result) == [("她", "王芳")] * 40
+    assert {(0, 2), *result.pronouns} <= set(result.chains[0])
+    assert "".join(text[start:end] for start, end in result.tokens) == text.replace("\n", "")
+
+
+def test_a_character_named_many_pieces_earlier_is_found(nlp):
+    men = "".join(
+        f"{name}先生走进了办公室，他放下了公文包。\n"
+        for name in ("张伟", "李强", "刘军", "陈刚", "赵勇", "孙涛", "周杰", "吴磊")
+    )
+    text = "王芳女士是这里的经理。\n" + WEATHER * 15 + men + WEATHER * 10 + "她终于回来了。"
+    assert named(text, resolve_record(nlp, Record(1, text), SMALL))[-1][1].startswith("王芳")
+
+
+def test_no_punctuation(nlp):
+    text = "张伟和刘洋来了他们见到了王芳她告诉他们会议取消了" * 25
+    result = resolve_record(nlp, Record(1, text), SMALL, chains=True)
+    assert result.pronouns == [match.span() for match in PRONOUN.finditer(text)]
+    assert all(first[1] == second[0] for first, second in pairwise(result.tokens))
+    assert len(result.links) > 60
+
+
+def test_a_whole_translation_is_shared_out_among_the_pieces(nlp):
+    days = range(1, 16)
+    text = "".join(f"第{day}天，王芳买了{day + 40}本书，她很高兴。\n" for day in days)
+    english = [f"On day {day}, Wang Fang bought {day + 40} books, and she was very happy." for day in days]
+    for translation in (" ".join(english), [Segment(0, len(text), " ".join(english))]):
+        result = resolve_record(nlp, Record(1, text, translation), SMALL)
+        assert [(text[a:b], said) for a, b, said in result.english] == list(zip(text.split(), english, strict=True))
+        assert named(text, result) == [("她", "王芳")] * 15 and not result.glossed
