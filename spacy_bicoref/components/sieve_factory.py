@@ -1,0 +1,84 @@
+"""The entry point of `sieve_coref`, its scorer and its extensions. Every `Language()` imports this module."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from spacy import registry
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..errors import BicorefError
+from .sieve_storage import get_chains, get_merges
+
+if TYPE_CHECKING:
+    from spacy.training import Example
+
+Doc.set_extension("coref_chains", getter=get_chains, force=True)
+Doc.set_extension("coref_merges", getter=get_merges, force=True)
+
+_MATCHINGS = ("exact", "head", "partial", "yardstick")
+_CHINESE_DEFAULTS: dict[str, Any] = {
+    "preset": "fast",
+    "weights": None,
+    "encoder": None,
+    "entities": [],
+    "closed": False,
+    "newswire": False,
+}
+
+
+def score_chains(examples: Iterable["Example"], *, matching: Any, keep_singletons: bool, **_: Any) -> dict[str, Any]:
+    from ..evaluation.sieve_examples import chain_figures
+
+    return chain_figures(examples, matching, keep_singletons)
+
+
+@registry.scorers("spacy_bicoref.chain_scorer.v1")
+def make_chain_scorer(matching: str = "exact", keep_singletons: bool = False) -> Callable[..., dict[str, Any]]:
+    if matching not in _MATCHINGS:
+        raise BicorefError(f'The setting "matching" is {matching!r}. Use one of: {", ".join(_MATCHINGS)}.')
+    return partial(score_chains, matching=matching, keep_singletons=keep_singletons)
+
+
+@Language.factory(
+    "sieve_coref",
+    assigns=["doc.spans", "doc._.coref_chains", "doc._.coref_merges"],
+    retokenizes=True,
+    default_config={
+        "parameters": None,
+        "spans_key": None,
+        "split_tokens": True,
+        **_CHINESE_DEFAULTS,
+        "scorer": {"@scorers": "spacy_bicoref.chain_scorer.v1"},
+    },
+    default_score_weights={"coref_conll_f": 1.0, "coref_muc_f": None, "coref_b_cubed_f": None, "coref_ceaf_e_f": None},
+)
+def make_sieve_coref(
+    nlp: Language,
+    name: str,
+    parameters: str | None,
+    spans_key: str | None,
+    split_tokens: bool,
+    preset: str,
+    weights: str | None,
+    encoder: str | None,
+    entities: list[dict[str, Any]],
+    closed: bool,
+    newswire: bool,
+    scorer: Callable | None,
+) -> Callable:
+    from .sieve_coref import ChineseSieves, OtherSieves
+
+    chinese: dict[str, Any] = {"preset": preset, "weights": weights, "encoder": encoder, "entities": entities}
+    chinese |= {"closed": closed, "newswire": newswire}
+    if nlp.lang == "zh":
+        if spans_key:
+            raise BicorefError(
+                'The setting "spans_key" is for English and Arabic. For Chinese, put zh_mention_detector first and '
+                'edit its doc.spans["mentions"].'
+            )
+        return ChineseSieves(nlp, name, scorer, parameters=parameters, split_tokens=split_tokens, **chinese)
+    if changed := [setting for setting, value in chinese.items() if value != _CHINESE_DEFAULTS[setting]]:
+        raise BicorefError(f'The setting "{changed[0]}" is for Chinese only. Leave it out.')
+    return OtherSieves(nlp, name, scorer, parameters=parameters, spans_key=spans_key)

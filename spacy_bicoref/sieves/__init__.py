@@ -1,0 +1,1 @@
+"""Whole chains by the multi-pass sieves of Chen and Ng (2012)."""

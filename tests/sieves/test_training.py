@@ -1,0 +1,80 @@
+import pytest
+
+from spacy_bicoref.corpus.document import Document
+from spacy_bicoref.errors import BicorefError
+from spacy_bicoref.evaluation.sieve_cases import arabic_cases, total
+from spacy_bicoref.evaluation.sieve_tables import ablation_rows
+from spacy_bicoref.sieves.parameters import SieveParameters, Tuning
+from spacy_bicoref.training.fit_sieves import count_heads, count_pairs, tune
+from spacy_bicoref.training.samples import prepare
+from spacy_bicoref.training.sieve_words import learn_word_lists
+from spacy_bicoref.training.train_sieves import fit_arabic
+
+
+def labelled(words, *chains):
+    """Every word is a noun phrase, and chains list positions."""
+    spans, at = [], 0
+    for word in words.split():
+        spans.append((at, at + len(word)))
+        at += len(word) + 1
+    return Document("d", words, clusters=[[spans[i] for i in chain] for chain in chains], noun_phrases=spans)
+
+
+# "The president" is Obama, and "thing" is never the same thing twice.
+CORPUS = [labelled("أوباما شيء الرئيس شيء مصر مصر", [0, 2], [4, 5]) for _ in range(4)]
+
+
+def test_pairs_and_heads_are_counted_by_document():
+    cases = arabic_cases(CORPUS, SieveParameters("ar"))
+    pairs, heads = count_pairs(cases), count_heads(cases)
+    assert (pairs["أوباما", "الرئيس"], pairs["شيء", "شيء"]) == (0.9, 0.1)
+    assert (heads["<noun>"], heads["مصر"], heads["شيء"]) == (0.75, 0.95, 0.15)
+    assert count_pairs(cases[:1]) == {}
+
+
+def test_tuning_finds_the_thresholds_and_the_ablation_shows_their_worth():
+    parameters = fit_arabic(CORPUS, CORPUS)
+    cases = arabic_cases(CORPUS, parameters)
+    assert total(cases, parameters.tuning()).conll_f == 1
+    assert [row[-1] for row in ablation_rows("closed", parameters.tuning(), cases, cases)] == [
+        "100.0",
+        "100.0",
+        "50.0",
+        "50.0",
+    ]
+
+
+def test_tuning_relaxes_a_condition_that_the_labels_break():
+    nested = Document("d", "مصر", clusters=[[(0, 3), (0, 4)]], noun_phrases=[(0, 3), (0, 4)])
+    nested.text += " "
+    assert tune(arabic_cases([nested] * 2, SieveParameters("ar"))).relaxed == {"exact_string.not_nested"}
+
+
+def test_a_gain_in_one_document_alone_changes_nothing():
+    documents = [labelled("شيء شيء مصر مصر", [2, 3]), *[labelled("مصر مصر", [0, 1])] * 3]
+    parameters = SieveParameters("ar", {("شيء", "شيء"): 0.01})
+    assert tune(arabic_cases(documents, parameters)) == Tuning()
+    assert tune(arabic_cases(documents * 2, parameters)).s_low == 0.02
+
+
+def test_corpora_that_cannot_teach_are_refused():
+    with pytest.raises(BicorefError, match="no chain"):
+        fit_arabic(CORPUS, [labelled("مصر مصر")])
+    with pytest.raises(BicorefError, match="parse trees"):
+        fit_arabic([Document("d", "مصر")], CORPUS)
+
+
+def test_attributes_spread_from_pronouns_to_heads(zh):
+    text = "新娘买了电脑。她喜欢它。医生说他很忙。"
+    document = Document("d", text, clusters=[[(0, 2), (7, 8)], [(4, 6), (10, 11)], [(12, 14), (15, 16)]])
+    samples = prepare(zh, [document], None)
+    lists = learn_word_lists(samples * 6).lists
+    assert lists == {
+        "animate": {"新娘", "医生"},
+        "inanimate": {"电脑"},
+        "female": {"新娘"},
+        "male": set(),
+        "singular": {"新娘", "电脑", "医生"},
+        "plural": set(),
+    }
+    assert not any(learn_word_lists(samples * 2).lists.values())
