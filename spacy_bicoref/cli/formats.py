@@ -1,10 +1,9 @@
 """One record's result as text, in each output format."""
 
 import unicodedata
-from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from ..streaming.records import Record, Result, jsonl_line
+from ..streaming.records import Record, Result, encoded, jsonl_line
 from ..text.parse import Offsets
 
 CHAIN_FORMATS = ("conll", "conllu")
@@ -42,7 +41,7 @@ def _table(record: Record, result: Result) -> str:
             score = f"{link.score:.2f}"
         context = f"{shown((start - _CONTEXT, start))}[{shown((start, end))}]{shown((end, end + _CONTEXT))}"
         rows.append((str(start), shown((start, end)), referent, score, context))
-    return f"{_printable(str(record.id))}\n{table(rows) if result.pronouns else 'No pronouns.' + chr(10)}\n"
+    return _printable(str(record.id)) + "\n" + (table(rows) if result.pronouns else "No pronouns.\n") + "\n"
 
 
 def _text(record: Record, result: Result) -> str:
@@ -60,27 +59,16 @@ def _html(record: Record, result: Result) -> str:
     return article(str(record.id), record.text, result.links, result.pronouns, result.english, result.glossed)
 
 
-def _columns(record: Record, result: Result, format: str) -> str:
-    from ..corpus.document import Document
-    from ..corpus.formats import RENDERERS
-
-    def speaker(at: int) -> str:
-        i = bisect_right(record.speakers, at, key=lambda segment: segment.end)
-        return record.speakers[i].text if i < len(record.speakers) and record.speakers[i].start <= at else ""
-
-    speakers = [speaker(start) for start, _ in result.sentences] if record.speakers else []
-    layers = {"sentences": result.sentences, "tokens": result.tokens, "tags": result.tags, "speakers": speakers}
-    return RENDERERS[format](Document(str(record.id), record.text, clusters=result.chains, **layers))  # type: ignore[arg-type]
+_WRITERS = {"table": _table, "text": _text, "jsonl": jsonl_line, "html": _html}
+FORMATS = (*_WRITERS, *CHAIN_FORMATS)
 
 
-FORMATS: dict[str, Callable[[Record, Result], str]] = {
-    "table": _table,
-    "text": _text,
-    "jsonl": jsonl_line,
-    "html": _html,
-    "conll": lambda record, result: _columns(record, result, "conll"),
-    "conllu": lambda record, result: _columns(record, result, "conllu"),
-}
+def formatted(record: Record, result: Result, format: str) -> bytes:
+    if format in _WRITERS:
+        return encoded(_WRITERS[format](record, result))
+    from .columns import column_text
+
+    return b"".join(map(encoded, column_text(record, result, format)))
 
 
 def opening(format: str) -> str:

@@ -3,12 +3,13 @@
 import json
 import re
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import BicorefError, FormatError
+from ..errors import BicorefError, BicorefWarning, FormatError
 from ..mentions.known_entities import known_entities
 from ..streaming.reading import JSONL_SUFFIXES, check_decoded, decode, numbered_lines, parse_line
 from ..streaming.records import Record
@@ -51,7 +52,11 @@ def read_items(path: Path, encoding: str | None, input_format: str | None) -> It
         content = _read_bytes(path)
         text, size = decode(content, where, encoding), len(content)
         del content
-        looks_like_jsonl = path.suffix.lower() in JSONL_SUFFIXES or re.match(r'\s*(\[\s*)?\{\s*"', text)
+        if not text.strip():
+            warnings.warn(f"{where} is empty.", BicorefWarning, stacklevel=1)
+        if input_format != "text" and re.match(r'\s*(\[\s*\{|\{[ \r]*\n)\s*"', text):
+            raise BicorefError("this is JSON but not JSONL; write each record on one line, as `jq -c '.[]'` does")
+        looks_like_jsonl = path.suffix.lower() in JSONL_SUFFIXES or re.match(r'\s*\{\s*"', text)
         if input_format == "text" or not (input_format or looks_like_jsonl):
             yield Item(where, None, Record(where, check_decoded(text, where, encoding)), size)
             return

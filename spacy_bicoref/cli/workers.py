@@ -10,9 +10,9 @@ from functools import partial
 
 from ..errors import BicorefError
 from ..streaming.pipeline import Options, load_pipeline
-from ..streaming.records import Record, cause_of, encoded
+from ..streaming.records import Record, cause_of
 from ..streaming.resolver import resolve_record
-from .formats import CHAIN_FORMATS, FORMATS
+from .formats import CHAIN_FORMATS, formatted
 from .sources import Item
 
 Outcome = bytes | str  # the output, or why there is none
@@ -29,7 +29,7 @@ class Worker:
             return record
         try:
             result = resolve_record(self.nlp, record, self.options, self.format in CHAIN_FORMATS, progress)
-            return encoded(FORMATS[self.format](record, result))
+            return formatted(record, result, self.format)
         except Exception as error:
             return cause_of(error)
 

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -172,7 +173,17 @@ class _Reader:
             if change := replacement(link, self.text[slice(*link.pronoun)], referents):
                 replacements.append(Segment(*original(link.pronoun[0], link.pronoun[0] + change[0]), change[1]))
         chains = [[original(*mention) for mention in chain] for chain in self.chains.finished()]
+        for edge in {edge for chain in chains for mention in chain for edge in mention}:
+            self._cut_token(edge)
         return replace(self.result, links=links, replacements=replacements, chains=chains)
+
+    def _cut_token(self, edge: int) -> None:
+        """Two pieces may cut the words of their overlap differently."""
+        tokens, tags = self.result.tokens, self.result.tags
+        i = bisect_left(tokens, (edge, 0)) - 1
+        if i >= 0 and edge < tokens[i][1]:
+            tokens[i : i + 1] = (tokens[i][0], edge), (edge, tokens[i][1])
+            tags.insert(i, tags[i])
 
 
 def _moved(link: LinkOffsets, move: Callable[[Offsets], Offsets]) -> LinkOffsets:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from spacy_bicoref.cli import sources, workers
+from spacy_bicoref.cli import columns, sources, workers
 from spacy_bicoref.corpus.formats import read_corpus
 from spacy_bicoref.streaming import records
 
@@ -65,6 +65,15 @@ def test_chains(run, format):
     assert os.listdir() == [f"out.{format}"]
 
 
+@pytest.mark.parametrize("format", ["conll", "conllu"])
+def test_a_book_written_in_parts_is_one_document(run, monkeypatch, format):
+    text = TEXT + "\n张伟买了2台电脑。王芳说她很忙。\n李明问张伟，他什么时候来。"
+    whole = run("resolve", "-f", format, input=text).stdout
+    monkeypatch.setattr(columns, "SENTENCES_IN_PART", 2)
+    assert run("resolve", "-f", format, input=text).stdout == whole
+    assert run("resolve", "-f", format, input=" ").stdout.startswith(whole.partition("\n")[0])
+
+
 def test_translation(run, jsonl):
     Path("en.txt").write_text("Li Ming met Wang Fang. She told him that the meeting was cancelled.", "utf-16")
     page = run("resolve", "--translation", "en.txt", "-f", "html", input=TEXT).stdout
@@ -114,6 +123,12 @@ def test_bad_settings_leave_an_older_output_alone(run, arguments, cure):
     Path("out.txt").write_text("kept")
     result = run("resolve", "-o", "out.txt", *arguments, input=TEXT)
     assert result.exit_code == 2 and cure in result.stderr and Path("out.txt").read_text() == "kept"
+
+
+def test_a_json_array_and_an_empty_file_get_one_message_each(run):
+    result = run("resolve", input=json.dumps(THREE, indent=2))
+    assert result.exit_code == 1 and result.stderr.count("stdin") == 1 and "JSON but not JSONL" in result.stderr
+    assert run("resolve", input="").stderr == "Warning: stdin is empty.\n"
 
 
 def test_limits(run, monkeypatch):

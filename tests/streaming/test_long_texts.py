@@ -4,6 +4,7 @@ import pytest
 
 from spacy_bicoref.components.links import LinkOffsets
 from spacy_bicoref.lexicon.pronouns import PRONOUN
+from spacy_bicoref.streaming import translation
 from spacy_bicoref.streaming.memory import Chains, carry_referents
 from spacy_bicoref.streaming.pieces import Window, cut_pieces
 from spacy_bicoref.streaming.pipeline import Options, load_pipeline
@@ -88,7 +89,16 @@ def test_a_whole_translation_is_shared_out_among_the_pieces(nlp):
     days = range(1, 16)
     text = "".join(f"第{day}天，王芳买了{day + 40}本书，她很高兴。\n" for day in days)
     english = [f"On day {day}, Wang Fang bought {day + 40} books, and she was very happy." for day in days]
-    for translation in (" ".join(english), [Segment(0, len(text), " ".join(english))]):
-        result = resolve_record(nlp, Record(1, text, translation), SMALL)
+    for given in (" ".join(english), [Segment(0, len(text), " ".join(english))]):
+        result = resolve_record(nlp, Record(1, text, given), SMALL)
         assert [(text[a:b], said) for a, b, said in result.english] == list(zip(text.split(), english, strict=True))
         assert named(text, result) == [("她", "王芳")] * 15 and not result.glossed
+
+
+def test_a_translation_longer_than_a_block_survives_an_omission(nlp, monkeypatch):
+    monkeypatch.setattr(translation, "BLOCK", 400)
+    chinese = [f"第{day}天，王芳买了{day + 100}本书。" for day in range(90)]
+    english = [f"On day {day}, Wang Fang bought {day + 100} books." for day in range(90)]
+    text = "".join(chinese[:40]) + WEATHER * 3 + "".join(chinese[40:])
+    segments = translation.short_segments(nlp, text, [Segment(0, len(text), "\n".join(english))], 0)
+    assert [(text[start:end], said) for start, end, said in segments] == list(zip(chinese, english, strict=True))
