@@ -1,5 +1,6 @@
 """Train a preset from a config file, as `spacy project run train` does."""
 
+import gc
 from pathlib import Path
 
 import spacy
@@ -18,11 +19,16 @@ from .train import Trainer
 from .upstream import require_upstream
 
 
+def read_config(path: Path) -> tuple[Config, Settings]:
+    config = Config().from_disk(path)
+    return config, Settings().updated(config.get("training", {}))
+
+
 def train_from_config(config_path: Path, upstream: Path, cache: Path) -> Model:
-    config = Config().from_disk(config_path)
+    config, settings = read_config(config_path)
     require_upstream(upstream)
     chinese, english = (spacy.load(config["pipelines"][language]) for language in ("chinese", "english"))
-    trainer = Trainer(chinese, english, Settings().updated(config.get("training", {})), cache)
+    trainer = Trainer(chinese, english, settings, cache)
     corpora = config["corpora"]
     train, silver, dev = (
         [document for path in corpora.get(part, ()) for document in read_corpus(Path(path), upstream)]
@@ -50,6 +56,7 @@ def model(config: Path, output: Path, upstream: Path, cache: Path) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(500_000)  # training keeps millions of records, which each full collection walks in vain
     try:
         app()
     except BicorefError as error:
