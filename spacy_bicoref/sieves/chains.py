@@ -113,7 +113,8 @@ def _apply(rule: Rule, proposals: Proposals, chains: Chains) -> None:
     conditions = [c for c, switch in zip(rule.conditions, rule.switches, strict=True) if switch not in tuning.relaxed]
     conditions += rule.required
     pruning, floor = (0.0, 0.0) if rule.certain else (tuning.pruning, tuning.floors.get(rule.name, tuning.floor) ** 2)
-    s_low = -1.0 if rule.certain else tuning.s_low
+    # How seldom "John" and "I" corefer elsewhere says nothing where John is the one who speaks.
+    s_low = -1.0 if rule.certain or rule.sieve == "discourse" else tuning.s_low
     for b, candidates in proposals:
         if likelihoods[b] < pruning or likelihoods[b] < floor:
             continue

@@ -28,6 +28,10 @@ def english_passage(
     parse: Parse, parameters: SieveParameters, speakers: Sequence[Segment] = (), mentions: list[Mention] | None = None
 ) -> Passage:
     mentions = find_english_mentions(parse) if mentions is None else mentions
+    surnames = {m.head_word for m in mentions if m.kind == "name" and m.animacy == "animate" and m.first < m.head}
+    for mention in mentions:
+        if mention.kind == "name" and mention.first == mention.head and mention.head_word in surnames:
+            mention.gender = "unknown"  # the counts for a bare surname say only that most in the news are men
     turns = _utterances(parse, mentions, speakers)
     utterances: list[Utterance | None] = [None] * len(mentions)
     starts = [mention.start for mention in mentions]

@@ -18,6 +18,7 @@ _FLOORS = (0.0, 0.25, 0.35, 0.45, 0.6, 0.75, NEVER)
 _S_LOW = (-1.0, 0.02, 0.05, 0.1, 0.2)
 _S_HIGH = (0.6, 0.7, 0.8, 0.9, NEVER)
 _LEAST_GAIN = 0.0005  # of CoNLL F; a change that gains less is taken for chance
+_LEAST_DOCUMENTS = 6  # that a change must affect, or a quarter of a small corpus
 _ROUNDS = 3
 
 
@@ -68,12 +69,15 @@ def count_heads(cases: Sequence[Case]) -> dict[str, float]:
 def tune(
     cases: Sequence[Case], start: Tuning | None = None, *, switches: bool = True, thresholds: bool = True
 ) -> Tuning:
-    """Change one switch or threshold at a time for as long as the mean of MUC, B³ and CEAF-e rises."""
+    """Change one switch or threshold at a time for as long as the mean of MUC, B³ and CEAF-e rises.
+
+    A `start` that was tuned for another setting is close already, and gets one round.
+    """
     if not any(case.document.clusters for case in cases):
         raise BicorefError("The development corpus has no chain to tune on. Give documents with `clusters`.")
     best = start or Tuning()
     tallies = [case.tally(best) for case in cases]
-    for _ in range(_ROUNDS):
+    for _ in range(_ROUNDS if best == Tuning() else 1):
         before = best
         for rule in (None, *RULES[cases[0].passage.parameters.language]):
             # A rule's own parameters cannot matter in a document where it has no candidate.
@@ -89,9 +93,9 @@ def tune(
 
 
 def _is_better(tried: list[ChainTally], tallies: list[ChainTally]) -> bool:
-    """A gain must not rest on one document, or a small corpus would switch off sound rules."""
+    """A gain must not rest on a few documents, or a small corpus would switch off sound rules."""
     changed = [(new, old) for new, old in zip(tried, tallies, strict=True) if new is not old]
-    if not changed:
+    if not changed or len(changed) < min(_LEAST_DOCUMENTS, len(tallies) // 4):
         return False
     fixed = sum((old for new, old in zip(tried, tallies, strict=True) if new is old), ChainTally())
 

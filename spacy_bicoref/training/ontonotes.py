@@ -1,5 +1,6 @@
 """The papers' experiments, for those who hold an OntoNotes licence. It has not been run on OntoNotes itself."""
 
+import configparser
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,12 +10,13 @@ from typing import Annotated, NamedTuple
 
 import spacy
 import typer
-from confection import Config
+from catalogue import RegistryError
+from confection import Config, ConfigValidationError
 from spacy.language import Language
 
 from ..corpus.document import Document
 from ..corpus.files import read_text
-from ..errors import BicorefError
+from ..errors import BicorefError, FormatError
 from ..evaluation.chain_scores import ChainTally
 from ..evaluation.pronoun_scores import Tally
 from ..evaluation.sieve_cases import arabic_cases, chinese_cases, english_cases, total
@@ -102,10 +104,17 @@ def _fit_english(nlp: Language, splits: Splits, cache: Path | None, left_out: Se
 
 
 def _read_config(path: Path | None) -> tuple[Settings, Translator | None]:
-    config = Config().from_str(read_text(path)) if path else Config()
+    try:
+        config = Config().from_str(read_text(path)) if path else Config()
+        translator = spacy.registry.resolve({"it": config["translator"]})["it"] if "translator" in config else None
+    except (ConfigValidationError, configparser.Error, RegistryError) as error:
+        raise FormatError(path, None, f"this config cannot be used: {str(error).strip()}") from error
     if unknown := sorted(set(config) - {"training", "translator"}):
-        raise BicorefError(f'"{path}" has a section [{unknown[0]}]. Use only [training] and [translator].')
-    translator = spacy.registry.resolve({"it": config["translator"]})["it"] if "translator" in config else None
+        raise FormatError(path, None, f"it has a section [{unknown[0]}]; use only [training] and [translator]")
+    if translator is not None and not callable(translator):
+        raise FormatError(
+            path, None, '[translator] names none; add a line like @misc = "spacy_bicoref.MarianTranslator.v1"'
+        )
     settings = Settings().updated(config.get("training", {}))
     return settings, None if isinstance(translator, DictionaryTranslator) else translator
 

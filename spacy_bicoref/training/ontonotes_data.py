@@ -1,5 +1,6 @@
 """Finding the documents in a user's CoNLL-2012 folders, and giving the Chinese ones their English."""
 
+import re
 import warnings
 from bisect import bisect_right
 from collections import defaultdict
@@ -82,7 +83,7 @@ def read_parallel(path: Path, chinese: Splits, english: Splits) -> dict[str, str
     """Each line holds the name of a Chinese document and that of its English translation."""
     names, pairs = [by_name(splits.documents) for splits in (chinese, english)], dict[str, str]()
     for number, line in numbered_lines(path):
-        if not (cells := line.split()):
+        if not (cells := re.findall(r'[^\s,;"]+', line)):  # also as a spreadsheet saves it
             continue
         if len(cells) != 2:
             raise FormatError(path, number, "give a Chinese and an English document name, with a tab between them")

@@ -130,6 +130,11 @@ def test_lexical_pairs_link_above_s_high_and_forbid_below_s_low():
     assert merges(marked, Tuning(s_low=0.04, s_high=0.9), pairs) == [("exact_string", "别人", "别人")]
 
 
+def test_s_low_does_not_overrule_a_speaker():
+    found = merges("[李明/PERSON] 说 ： “ [我] 来 了 。 ”", Tuning(s_low=0.1), {("李明", "我"): 0.01})
+    assert found == [("speaker", "李明", "我")]
+
+
 def test_unlikely_mentions_are_pruned():
     marked = "[问题] 很 多 。 [问题] 很 难 。"
     assert len(merges(marked, Tuning(pruning=0.1), likelihood=0.15)) == 1

@@ -143,6 +143,12 @@ def test_a_bad_list_of_translations(root, tmp_path, text, message):
         ontonotes_data.read_parallel(tmp_path / "bad.tsv", *both(root))
 
 
+def test_a_list_of_translations_from_a_spreadsheet(root, tmp_path):
+    (tmp_path / "list.csv").write_text('"nw/own/00/chinese_0001","nw/own/00/english_0002",\r\n', encoding="utf-8-sig")
+    pairs = ontonotes_data.read_parallel(tmp_path / "list.csv", *both(root))
+    assert pairs == {"nw/own/00/chinese_0001": "nw/own/00/english_0002"}
+
+
 def test_folders_that_are_not_ready(root):
     def refused(message):
         with pytest.raises(BicorefError, match=message):
@@ -159,3 +165,18 @@ def test_folders_that_are_not_ready(root):
     refused("no .*file for chinese test")
     shutil.rmtree(root)
     refused("not a folder")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("model = 1", "cannot be used"),
+        ('[translator]\n@misc = "nobody"', "cannot be used"),
+        ('[translator]\nmodel = "x"', "names none"),
+        ("[translation]", "use only"),
+    ],
+)
+def test_a_bad_config(tmp_path, text, message):
+    (tmp_path / "bad.cfg").write_text(text)
+    with pytest.raises(FormatError, match=message):
+        ontonotes.main(tmp_path, tmp_path / "out", config=tmp_path / "bad.cfg")
