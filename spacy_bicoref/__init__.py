@@ -1,7 +1,8 @@
 """Chinese pronoun resolution and coreference for spaCy, with the help of English."""
 
-from .components import factories  # noqa: F401 (registers the extensions, for Docs that are loaded with no pipeline)
+from .components import factories, sieve_factory  # noqa: F401 (Docs loaded with no pipeline need their extensions)
+from .components.explain import explain
 from .components.links import PronounLink
 from .errors import BicorefError, BicorefWarning, FormatError
 
-__all__ = ["BicorefError", "BicorefWarning", "FormatError", "PronounLink"]
+__all__ = ["BicorefError", "BicorefWarning", "FormatError", "PronounLink", "explain"]
