@@ -1,6 +1,8 @@
 """What the components share: batching, the hand-over between them, and saving their weights."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 from weakref import WeakKeyDictionary
@@ -31,6 +33,18 @@ def check_probability(setting: str, value: float | None) -> None:
         raise BicorefError(f'The setting "{setting}" is {value!r}. Use a number from 0 to 1.')
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A batch makes a great many small records and no cycles. Collecting among them took an eighth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class BicorefPipe(Pipe):
     """A subclass gives `predict`, `set_annotations`, and if it has weights, `to_archive` and `from_archive`."""
 
@@ -44,18 +58,21 @@ class BicorefPipe(Pipe):
         raise NotImplementedError
 
     def __call__(self, doc: Doc) -> Doc:
-        self.set_annotations([doc], self.predict([doc]))
+        self._annotate([doc])
         return doc
+
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        with _collector_paused():
+            self.set_annotations(docs, self.predict(docs))
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in minibatch_by_words(stream, size=_BATCH_TOKENS):
             try:
-                predictions = self.predict(docs)
+                self._annotate(docs)
             except Exception:  # one bad document must not lose its batch: find it by going one at a time
                 yield from self._one_by_one(docs)
-                continue
-            self.set_annotations(docs, predictions)
-            yield from docs
+            else:
+                yield from docs
 
     def _one_by_one(self, docs: Sequence[Doc]) -> Iterator[Doc]:
         for doc in docs:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..archive import Archive
+from ..encoder.encoder import Encoder
+from ..encoder.runtime import DEFAULT_ENCODER
 from ..errors import BicorefError
 from ..lexicon.pronouns import PRONOUN
 from ..mentions.chinese import Discourse, build_discourse
@@ -19,9 +21,6 @@ from ..text.parse import Offsets
 from .base import BicorefPipe, Scorer, check_choice
 from .reading import Reading
 from .storage import read_records
-
-if TYPE_CHECKING:
-    from ..encoder.encoder import Encoder
 
 MENTIONS_KEY, PRONOUNS_KEY = "mentions", "pronouns"
 
@@ -47,11 +46,7 @@ class ChinesePipe(BicorefPipe):
             raise BicorefError('Only the accurate preset has an encoder. Set "preset" to "accurate" as well.')
         known_entities(entities)
         self.preset, self.weights, self.entities = preset, weights, list(entities)
-        self.encoder: Encoder | None = None
-        if preset == "accurate":
-            from ..encoder.encoder import DEFAULT_ENCODER, Encoder
-
-            self.encoder = Encoder(encoder or DEFAULT_ENCODER)
+        self.encoder = Encoder(encoder or DEFAULT_ENCODER) if preset == "accurate" else None
 
     @cached_property
     def learned(self) -> Model:

@@ -12,7 +12,13 @@ register_extensions()
 
 _REQUIRES = ["token.tag", "token.dep", "token.head"]
 _ALIGNMENTS = ["doc._.translation", "doc._.sentence_alignments", "doc._.word_alignments", "doc._.mention_alignments"]
-_MODEL_SETTINGS = {"preset": "fast", "weights": None, "encoder": None, "entities": [], "split_tokens": True}
+_MODEL_SETTINGS: dict[str, Any] = {
+    "preset": "fast",
+    "weights": None,
+    "encoder": None,
+    "entities": [],
+    "split_tokens": True,
+}
 _TRANSLATION_SETTINGS = {
     "translator": {"@misc": "spacy_bicoref.DictionaryTranslator.v1"},
     "word_aligner": {"@misc": "spacy_bicoref.StatisticalAligner.v1"},

@@ -15,13 +15,14 @@ FORMAT_VERSION = 1
 Record = Sequence[Any]
 
 
-def _key(name: str, offset: int) -> tuple[str, str, int, None]:
+def _key(name: str, offset: int) -> Any:
     return "._.", f"bicoref_{name}", offset, None
 
 
 def _offsets(doc: Doc, name: str) -> list[int]:
     prefix = _key(name, 0)[:2]
-    return [key[2] for key in doc.user_data if isinstance(key, tuple) and key[:2] == prefix]
+    keys: Iterable[Any] = doc.user_data
+    return [key[2] for key in keys if isinstance(key, tuple) and key[:2] == prefix]
 
 
 def text_length(doc: Doc) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..text.parse import Offsets
 from .links import covering_span
 from .storage import read_records, write_records
 
-_COPIED = ["TAG", "POS", "MORPH", "DEP", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID", "LEMMA", "NORM"]
+_COPIED: list[int | str] = ["TAG", "POS", "MORPH", "DEP", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID", "LEMMA", "NORM"]
 _KEPT = ("cats", "sentiment", "user_hooks", "user_token_hooks", "user_span_hooks", "has_unknown_spaces", "_context")
 # Token objects made before a split point into the Doc's former memory, which must outlive them.
 _former_memory: WeakKeyDictionary[Doc, list[object]] = WeakKeyDictionary()
@@ -26,7 +27,8 @@ def split_tokens(doc: Doc, spans: Iterable[Offsets]) -> None:
     cuts = {token.i: inner for token in doc if (inner := [i for i in range(1, len(token)) if token.idx + i in edges])}
     if not cuts:
         return
-    words, spaces, sources, mains = [], [], [], []
+    words: list[str] = []
+    spaces, sources, mains = [], [], []
     for token in doc:
         pieces = [token.text[a:b] for a, b in pairwise([0, *cuts.get(token.i, ()), len(token)])]
         mains.append(len(words) + pieces.index(max(pieces, key=len)))
@@ -58,7 +60,7 @@ def was_split(doc: Doc) -> bool:
     return bool(read_records(doc, "split"))
 
 
-def _labels(doc: Doc, sources: np.ndarray, mains: np.ndarray, words: list[str]) -> np.ndarray:
+def _labels(doc: Doc, sources: np.ndarray, mains: np.ndarray, words: list[str]) -> Any:
     labels, positions = doc.to_array(_COPIED)[sources], np.arange(len(sources))
     is_main, is_later = mains[sources] == positions, np.append(False, sources[1:] == sources[:-1])
     is_piece = np.bincount(sources)[sources] > 1

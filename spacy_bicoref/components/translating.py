@@ -76,10 +76,11 @@ def _stretch(parse: Parse, segment: Segment) -> Parse:
     blanked = " " * segment.start + parse.text[segment.start : segment.end]
     sentences = [(a, b) for a, b in parse.sentences if a < segment.end and b > segment.start]
     ids = [number - parse.sentence_ids[first] for number in parse.sentence_ids[first:last]]
-    layers = (parse.words, parse.starts, parse.tags, parse.deps)
-    words, starts, tags, deps = (layer[first:last] for layer in layers)
-    heads, types, opens = list(range(last - first)), parse.entity_types[first:last], parse.entity_starts[first:last]
-    return Parse(blanked, words, starts, tags, deps, heads, types, opens, ids, sentences)  # type: ignore[arg-type]
+    own = slice(first, last)
+    layers = {name: getattr(parse, name)[own] for name in ("words", "starts", "tags", "entity_types", "entity_starts")}
+    return Parse(
+        blanked, deps=parse.deps[own], heads=list(range(last - first)), sentence_ids=ids, sentences=sentences, **layers
+    )
 
 
 def write_english(doc: Doc, reading: Reading, discourse: Discourse, side: EnglishSide) -> None:

@@ -46,7 +46,7 @@ def main(
     cache: Path | None = None,
     members: int = 2,
 ) -> None:
-    """Mentions come from `weights`. Translations are by dictionary, the silver corpus is left out, and nothing is tuned."""
+    """Mentions come from `weights`. Translation is by dictionary, silver data is left out, and nothing is tuned."""
     values, settings = read_config(config)
     model = Model.from_archive(Archive.load(weights))
     trainer = Trainer(spacy.load(values["pipelines"]["chinese"]), None, settings, cache)

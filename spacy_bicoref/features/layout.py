@@ -1,10 +1,12 @@
 """Where each mention of a Chinese text stands and what it is, as arrays."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
 from ..lexicon.pronouns import BASES, pronoun_form
+from ..lexicon.word_kinds import word_kind
 from ..mentions.chinese import Discourse
 from ..mentions.extraction import matched
 from .pair_features import PairFeatures
@@ -14,11 +16,23 @@ _LINE_END = re.compile("\n")
 _ASIDE = re.compile(r"[（(][^（()）\n]{0,120}[）)]")
 _LEADING_TAGS = frozenset({"AD", "CS", "CC", "NT", "PU", "IJ"})
 _SUBJECT_DEPS = frozenset({"nsubj", "nsubjpass", "nmod:topic", "nsubj:xsubj"})
+_COPULAS = frozenset({"是", "成为", "作为", "身为", "就是", "不是", "还是", "担任", "当", "像", "叫"})
+_VERBS = frozenset({"VV", "VA", "VE", "VC"})
+_VERB_REACH = 7  # tokens
 NOT_A_PRONOUN = len(BASES)
 HE, SHE, IT, THEY, QI, I, WE, YOU = map(BASES.index, ("他", "她", "它", "他们", "其", "我", "我们", "你"))  # noqa: E741
-ROLES = ("subject", "possessor", "object", "oblique", "inner subject", "other")
+ROLES = ("subject", "possessor", "object", "oblique", "inner subject", "predicate", "other")
 _DEFINITE = {"animate": 1.0, "inanimate": 0.0, "female": 1.0, "male": 0.0, "plural": 1.0, "singular": 0.0}
 _WANTS = np.array([[_DEFINITE.get(v, 0.5) for v in (f.animacy, f.gender, f.number)] for f in map(pronoun_form, BASES)])
+
+
+class Surroundings(NamedTuple):
+    """A mention's clause, as its first token and the one that ends it, and the nearest verbs within it."""
+
+    opener: int
+    closer: int
+    previous_verb: str
+    next_verb: str
 
 
 class Layout:
@@ -38,10 +52,30 @@ class Layout:
         self.persons = np.array([mention.person for mention in mentions], int)
         self.lead = [self._lead(i) for i in range(len(mentions))]
         self.roles = np.array([ROLES.index(self._role(i)) for i in range(len(mentions))], int)
-        self.is_subject = self.roles == 0
+        self.is_subject = self.roles == ROLES.index("subject")
         self.likelihood = np.array([finding.likelihood for finding in discourse.findings])
+        self.kinds = [word_kind(mention.head_word) for mention in mentions]
         self.animate, self.female, self.plural = self._pooled_attributes()
+        self.surroundings = self._surroundings()
         self._place_speakers()
+
+    def _surroundings(self) -> list[Surroundings]:
+        parse, found = self.discourse.parse, []
+        clauses = self.clause_at[parse.starts]
+        openers, closers = (np.searchsorted(clauses, clauses, side).tolist() for side in ("left", "right"))
+        for mention in self.discourse.mentions:
+            opener, closer = openers[mention.first], closers[mention.last]
+            opener += parse.tags[opener] == "PU"
+            before = range(mention.first - 1, max(opener, mention.first - _VERB_REACH) - 1, -1)
+            after = range(mention.last + 1, min(closer, mention.last + 1 + _VERB_REACH))
+            verbs = (next((parse.words[t] for t in side if parse.tags[t] in _VERBS), "") for side in (before, after))
+            found.append(Surroundings(opener, closer, *verbs))
+        return found
+
+    def telling_verb(self, i: int) -> str:
+        """The verb that says most about a mention."""
+        _, _, previous, following = self.surroundings[i]
+        return previous or following if ROLES[self.roles[i]] == "object" else following or previous
 
     def _lead(self, i: int) -> str:
         """What stands between the clause's beginning and the mention."""
@@ -64,6 +98,8 @@ class Layout:
             return "possessor"
         if self.lead[i] != "more" and dep not in ("compound:nn", "nmod:assmod", "advmod:loc", "nmod:prep", "nmod"):
             return "subject"
+        if mention.first and parse.words[mention.first - 1] in _COPULAS and dep not in _SUBJECT_DEPS:
+            return "predicate"
         if before_tag in ("P", "BA", "LB"):
             return "oblique"
         if dep in _SUBJECT_DEPS:

@@ -5,6 +5,7 @@ whether it is one lose that part, and those for two noun phrases are left out. A
 """
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 
@@ -54,6 +55,7 @@ class PairFeatures:
         self.templates = ENGLISH if english else CHINESE
         self.anchors = [anchor(parse, mention) for mention in mentions]
         self._ancestors = [ancestors(parse, token) for token in self.anchors]
+        self._expansion = cache(partial(expansion, parse))
         self.atoms = string_columns(_ATOMS, [self._describe(i) for i in range(len(mentions))])
         self.starts, self.ends, self.sentences = (
             np.array([(m.start, m.end, m.sentence) for m in mentions], int).reshape(-1, 3).T
@@ -83,8 +85,8 @@ class PairFeatures:
             parse.tags[before] if before >= 0 else "",
             parse.tags[after] if after < len(parse.words) else "",
             parse.words[mention.head + 1].lower() if mention.head < mention.last else "",
-            expansion(parse, token),
-            f"{parse.deps[token]} {expansion(parse, governor)}",
+            self._expansion(token),
+            f"{parse.deps[token]} {self._expansion(governor)}",
             " ".join([parse.deps[above] for above in self._ancestors[i][:3]]),
             mention.speaker,
             str(mention.quoted),

@@ -1,14 +1,15 @@
 """The ranker's evidence that does not depend on how earlier pronouns were resolved."""
 
-import numpy as np
-from scipy.special import logit
+from typing import Any
 
-from ..encoder.encoding import ATTENTION_SIZE, Encoding
-from ..learning.hashing import Columns, Templates, bucket, string_columns
+import numpy as np
+
+from ..encoder.encoding import Encoding
+from ..learning.hashing import Columns, Templates, bucket, codes, string_columns
 from ..learning.network import Block
-from ..lexicon.word_knowledge import word_knowledge
 from ..mentions.extraction import running_total
 from .bilingual import BilingualPairs
+from .dense_features import Dense, candidate_dense, pair_dense, pronoun_dense
 from .layout import Layout
 
 _SHARED = (
@@ -23,6 +24,7 @@ CANDIDATE = Templates(
     *_SHARED,
     *("head", "base", "kind", "tag", "entity", "first", "last_character", "first_character", "length kind"),
     *("gender", "number", "animacy", "nesting", "nesting role", "is_first kind", "english_head"),
+    *("noun name", "noun kind", "uses tag", "frequency kind", "edge"),
 )
 PAIR = Templates(
     *("sentences", "clauses", "mentions", "characters", "lines", "forward p.base", "forward p.source a.role"),
@@ -41,72 +43,47 @@ PAIR = Templates(
     *("a.place p.base", "a.in_aside p.in_aside", "clauses p.opener a.role", "clauses a.opener", "next_use p.base"),
     *("next_use p.role", "near_verb a.role", "a.english_gender p.base", "a.english_number p.base"),
     *("a.english_gender p.english_gender", "a.english_number p.english_number", "english_same_head"),
+    *("a.noun a.kind p.base", "a.name p.base", "a.frequency p.base"),
 )
 _SURFACE = (
     *("after", "after2", "after_tag2", "governor_dep", "next_verb", "previous_verb", "opener", "clause_closer"),
     *("last_character", "first_character", "lead", "source"),
 )
-_VERBS = frozenset({"VV", "VA", "VE"})
-_REACH = 7  # tokens searched for a verb
 
 
 def static_blocks(pairs: BilingualPairs, probabilities: np.ndarray, encoding: Encoding | None) -> list[Block]:
     """Blocks for pronouns, candidates and pairs. `probabilities` are PR^C, PR^E and PR^M for each pair, NaN for NA."""
-    layout, candidates = pairs.layout, pairs.candidates
-    atoms, verbs = _mention_atoms(pairs)
+    return [block for block, _ in described_blocks(pairs, probabilities, encoding)]
+
+
+def described_blocks(
+    pairs: BilingualPairs, probabilities: np.ndarray, encoding: Encoding | None
+) -> list[tuple[Block, Dense]]:
+    """Each block with the parts of its dense input."""
+    candidates, atoms = pairs.candidates, _mention_atoms(pairs)
     rows, index = np.unique(candidates.mentions, return_inverse=True)
-    knowledge, mentions = word_knowledge(), layout.discourse.mentions
-    verb_vectors = knowledge.embed(verbs)
-    pronouns = candidates.pronouns
-    after = [layout.discourse.parse.words[_possessed(layout, i)] for i in pronouns.tolist()]
-    pronoun_dense = [verb_vectors[pronouns], knowledge.embed(after)]
-    shares = np.vstack([pairs.english.shares, np.zeros(4, np.float32)])[pairs.counterparts]
-    attributes = logit(
-        np.column_stack([layout.likelihood, layout.animate, layout.female, layout.plural]).clip(0.01, 0.99)
-    )
-    candidate_dense = [knowledge.embed([mentions[i].head_word for i in rows.tolist()]), attributes[rows], shares[rows]]
-    fit = layout.fit(candidates.mentions, candidates.anaphors)
-    known = ~np.isnan(probabilities)
-    odds = logit(np.where(known, probabilities, 0.1).clip(1e-3, 1 - 1e-3))
-    distance = np.log1p(np.abs(layout.starts[candidates.anaphors] - layout.ends[candidates.mentions])).clip(0, 6.5)
-    pair_dense = [odds, np.column_stack([known[:, 1], pairs.alignment_probability, fit, distance])]
-    if encoding:
-        pronoun_dense.append(encoding.states(layout.starts[pronouns]))
-        starts, lasts = layout.starts[rows], layout.ends[rows] - 1
-        candidate_dense.append(sum(encoding.states(np.maximum(lasts - back, starts)) for back in (0, 0, 1, 2)) / 4)
-        pair_dense.append(_attention(pairs, encoding))
-    return [
-        Block(
-            PRONOUN({k: v[pronouns] for k, v in atoms.items()}),
-            np.hstack(pronoun_dense, dtype=np.float16),
+    fit = pairs.layout.fit(candidates.mentions, candidates.anaphors)
+    parts = (
+        (
+            PRONOUN({k: atoms[k][candidates.pronouns] for k in PRONOUN.atoms}),
+            pronoun_dense(pairs, encoding),
             candidates.groups,
         ),
-        Block(CANDIDATE({k: v[rows] for k, v in atoms.items()}), np.hstack(candidate_dense, dtype=np.float16), index),
-        Block(PAIR(_pair_atoms(pairs, atoms, fit)), np.hstack(pair_dense, dtype=np.float16)),
+        (CANDIDATE({k: atoms[k][rows] for k in CANDIDATE.atoms}), candidate_dense(pairs, rows, encoding), index),
+        (PAIR(_pair_atoms(pairs, atoms, fit)), pair_dense(pairs, probabilities, fit, encoding), None),
+    )
+    return [
+        (Block(hashed, np.hstack(list(dense.values()), dtype=np.float16), at), dense) for hashed, dense, at in parts
     ]
 
 
-def _possessed(layout: Layout, i: int) -> int:
-    """The word after a mention, past any 的."""
-    words, token = layout.discourse.parse.words, layout.discourse.mentions[i].last + 1
-    return min(token + (token < len(words) and words[token] == "的"), len(words) - 1)
-
-
-def _mention_atoms(pairs: BilingualPairs) -> tuple[Columns, list[str]]:
-    """Also the verb that says most about each mention."""
+def _mention_atoms(pairs: BilingualPairs) -> Columns:
     layout = pairs.layout
     parse, mentions = layout.discourse.parse, layout.discourse.mentions
     words, tags = [*parse.words, "", ""], [*parse.tags, "", ""]
-    clauses = layout.clause_at[parse.starts]
-    openers, closers = np.searchsorted(clauses, clauses).tolist(), np.searchsorted(clauses, clauses, "right").tolist()
-    rows, verbs = [], []
+    rows = []
     for i, mention in enumerate(mentions):
-        opener, closer, after = openers[mention.first], closers[mention.last], mention.last + 1
-        opener += tags[opener] == "PU"
-        following = next((words[t] for t in range(after, min(closer, after + _REACH)) if tags[t] in _VERBS), "")
-        earlier = range(mention.first - 1, max(opener, mention.first - _REACH) - 1, -1)
-        previous = next((words[t] for t in earlier if tags[t] in _VERBS), "")
-        verbs.append(previous or following if layout.roles[i] == 2 else following or previous)
+        (opener, closer, previous, following), after = layout.surroundings[i], mention.last + 1
         rows.append(
             (
                 *(words[after], words[after + 1], tags[after + 1], parse.deps[parse.heads[layout.pairs.anchors[i]]]),
@@ -119,6 +96,9 @@ def _mention_atoms(pairs: BilingualPairs) -> tuple[Columns, list[str]]:
         atoms[f"english_{name}"] = np.append(pairs.english.atoms[name], np.uint64(0))[pairs.counterparts]
     reach = np.maximum.accumulate(np.append(0, layout.ends[:-1]))
     atoms |= {
+        **string_columns(("noun", "name", "uses"), layout.kinds),
+        "frequency": bucket(np.bincount(layout.entities)[layout.entities], (2, 3, 5)),
+        "edge": bucket(np.array([finding.edge for finding in layout.discourse.findings]), (0.2, 0.5, 0.8, 0.95)),
         "role": layout.roles,
         "base": layout.bases,
         "in_aside": layout.in_aside,
@@ -127,7 +107,7 @@ def _mention_atoms(pairs: BilingualPairs) -> tuple[Columns, list[str]]:
         "is_first": layout.entities == np.arange(len(mentions)),
         "place": bucket(layout.sentences, (1, 2)) + 3 * (layout.starts < 2),
     }
-    return atoms, verbs
+    return atoms
 
 
 def _pair_atoms(pairs: BilingualPairs, atoms: Columns, fit: np.ndarray) -> Columns:
@@ -153,8 +133,8 @@ def _pair_atoms(pairs: BilingualPairs, atoms: Columns, fit: np.ndarray) -> Colum
     relatives = (voice, layout.previous_speakers[p], layout.next_speakers[p])
     voices = sum((other == relative) << bit for bit, relative in enumerate(relatives))
     governors = np.array(layout.discourse.parse.heads)[layout.pairs.anchors]
-    has_verb = atoms["next_verb"][p] != string_columns(("",), [("",)])[""][0]
-    return columns | {
+    has_verb = atoms["next_verb"][p] != codes([""])[0]
+    relations: dict[str, Any] = {
         "forward": forward,
         "sentences": apart(layout.sentences, (1, 2, 3, 4, 6, 10)),
         "clauses": apart(layout.clauses, (1, 2, 3, 4, 6, 9, 14)),
@@ -178,22 +158,14 @@ def _pair_atoms(pairs: BilingualPairs, atoms: Columns, fit: np.ndarray) -> Colum
         "next_use": _next_use(layout, a, p),
         "english_same_head": same("english_head") + 2 * pairs.side.from_dictionary,
     }
+    return columns | relations
 
 
 def _next_use(layout: Layout, a: np.ndarray, p: np.ndarray) -> np.ndarray:
-    """How soon after the pronoun the candidate's entity is named again: one named in the same clause is someone else."""
+    """How soon after the pronoun the candidate's entity is named again. In the same clause, it is someone else."""
     size = len(layout.entities)
     ordered = np.sort(layout.entities * size + np.arange(size))
     found = ordered[np.minimum(np.searchsorted(ordered, layout.entities[a] * size + p, "right"), size - 1)]
     later = found % size
     clauses = bucket(layout.clauses[later] - layout.clauses[p], (1, 2, 4, 10))
     return np.where((found // size == layout.entities[a]) & (later > p), clauses + 5 * (later == a), 10)
-
-
-def _attention(pairs: BilingualPairs, encoding: Encoding) -> np.ndarray:
-    layout, candidates = pairs.layout, pairs.candidates
-    attention = np.zeros((len(candidates.mentions), ATTENTION_SIZE), np.float16)
-    for group, pronoun in enumerate(layout.starts[candidates.pronouns].tolist()):
-        mentions = candidates.mentions[candidates.of(group)]
-        attention[candidates.of(group)] = encoding.attention_to(pronoun, layout.starts[mentions], layout.ends[mentions])
-    return attention

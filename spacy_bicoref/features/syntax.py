@@ -33,7 +33,7 @@ def expansion(parse: Parse, token: int) -> str:
 
 
 def path(labels: list[str], up: list[int], down: list[int]) -> str:
-    """The labels from one token up to the nearest common ancestor and down to another, given the `ancestors` of each."""
+    """The labels from one token up to the nearest common ancestor and down to another, given their `ancestors`."""
     for height, token in enumerate(up):
         if token in down:
             descent = down[: down.index(token)]

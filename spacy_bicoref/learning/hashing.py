@@ -1,9 +1,11 @@
 """Features as numbers: each atom is a column of codes, and a template joins columns into one feature."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import chain
 
 import numpy as np
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 
 Columns = dict[str, np.ndarray]
 _MULTIPLIERS = np.array(
@@ -16,13 +18,18 @@ def codes(strings: Iterable[str]) -> np.ndarray:
 
 
 def string_columns(names: Sequence[str], rows: Sequence[Sequence[str]]) -> Columns:
-    table = codes(value for row in rows for value in row).reshape(len(rows), len(names))
+    table = codes(chain.from_iterable(rows)).reshape(len(rows), len(names))
     return dict(zip(names, table.T, strict=True))
 
 
-def bucket(values: np.ndarray, cuts: Sequence[float]) -> np.ndarray:
+@cache
+def _array(cuts: tuple[float, ...]) -> np.ndarray:
+    return np.array(cuts)
+
+
+def bucket(values: np.ndarray, cuts: tuple[float, ...]) -> np.ndarray:
     """How many of the rising `cuts` each value has reached."""
-    return np.searchsorted(cuts, values, side="right")
+    return _array(cuts).searchsorted(values, "right")
 
 
 class Templates:

@@ -6,6 +6,7 @@ each however many items share them, and their projections are both added and mul
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,12 +20,14 @@ _SLICE = 8000
 class Block(NamedTuple):
     codes: np.ndarray  # [rows, templates]
     dense: np.ndarray  # [rows, width]
-    index: np.ndarray | None = None  # the row of each item, where that is not its own position
+    item_rows: np.ndarray | None = None  # the row of each item, where that is not its own position
 
     def take(self, items: slice) -> "Block":
-        if self.index is None:
+        if self.item_rows is None:
             return Block(self.codes[items], self.dense[items])
-        rows, index = np.unique(self.index[items], return_inverse=True)
+        if len(self.item_rows[items]) == len(self.item_rows):
+            return self
+        rows, index = np.unique(self.item_rows[items], return_inverse=True)
         return Block(self.codes[rows], self.dense[rows], index)
 
 
@@ -32,12 +35,23 @@ def no_dense(rows: int) -> np.ndarray:
     return np.zeros((rows, 0), np.float32)
 
 
-def look_up(keys: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """The position of each code in the sorted `keys`, counted from 1, or 0 where it is not there."""
-    if not len(keys):
-        return np.zeros(codes.shape, np.int32)
-    found = np.minimum(np.searchsorted(keys, codes), len(keys) - 1)
-    return np.where(keys[found] == codes, found + 1, 0).astype(np.int32)
+class KeyIndex:
+    """Finds codes among sorted keys by their leading bits, which is several times quicker than a search."""
+
+    def __init__(self, keys: np.ndarray) -> None:
+        self._keys, self._shift = np.append(np.uint32(0), keys), 32 - min(20, len(keys).bit_length() + 6)
+        slots, first, counts = np.unique(keys >> self._shift, return_index=True, return_counts=True)
+        self._table = np.zeros(1 << (32 - self._shift), np.int32)
+        self._table[slots] = np.where(counts == 1, first + 1, -1)
+
+    def __call__(self, codes: np.ndarray) -> np.ndarray:
+        """The position of each code in the keys, counted from 1, or 0 where it is not there."""
+        rows = self._table.take(codes >> self._shift)
+        shared = rows < 0
+        if shared.any():
+            rows[shared] = self._keys[1:].searchsorted(codes[shared], "right")
+        rows *= self._keys.take(rows) == codes
+        return rows
 
 
 def bag(rows: np.ndarray, size: int, values: np.ndarray | None = None) -> csr_matrix:
@@ -63,12 +77,16 @@ class Network:
     hidden: np.ndarray  # [members, width + 1, width]
     output: np.ndarray  # [members, width + 1, outputs]
 
+    @cached_property
+    def _indexes(self) -> list[KeyIndex]:
+        return [KeyIndex(keys) for keys in self.keys]
+
     def project(self, number: int, block: Block) -> np.ndarray:
         table, weights = self.embeddings[number], self.projections[number]
-        rows = look_up(self.keys[number], block.codes)
+        rows = self._indexes[number](block.codes)
         flat = weights.reshape(len(weights), -1)
         if len(rows) < 64:  # building a sparse matrix costs more than it saves here
-            summed = table[rows].sum(axis=1).reshape(len(rows), flat.shape[1])
+            summed = table.take(rows.T, axis=0).sum(axis=0).reshape(len(rows), flat.shape[1])
         else:
             summed = bag(rows, len(table)) @ table.reshape(len(table), -1)
         return (summed + block.dense.astype(np.float32) @ flat[:-1] + flat[-1]).reshape(len(rows), *table.shape[1:])
@@ -76,7 +94,9 @@ class Network:
     def join(self, blocks: Sequence[Block]) -> np.ndarray:
         """The first layer's input from the leading blocks; the `project` of later ones can be added to it."""
         parts = [self.project(number, block) for number, block in enumerate(blocks)]
-        left, right, *rest = [p if b.index is None else p[b.index] for p, b in zip(parts, blocks, strict=True)]
+        left, right, *rest = [
+            p if b.item_rows is None else p.take(b.item_rows, axis=0) for p, b in zip(parts, blocks, strict=True)
+        ]
         width = left.shape[2] // 2
         joined = left[..., :width] + right[..., :width] + left[..., width:] * right[..., width:]
         for part in rest:
@@ -91,7 +111,7 @@ class Network:
 
     def __call__(self, blocks: Sequence[Block]) -> np.ndarray:
         """Items are scored a slice at a time, which bounds memory on a whole book."""
-        items = len(blocks[0].codes if blocks[0].index is None else blocks[0].index)
+        items = len(blocks[0].codes if blocks[0].item_rows is None else blocks[0].item_rows)
         slices = [[block.take(slice(i, i + _SLICE)) for block in blocks] for i in range(0, items, _SLICE)]
         return np.concatenate([np.zeros((0, self.output.shape[2])), *(self.finish(self.join(s)) for s in slices)])
 

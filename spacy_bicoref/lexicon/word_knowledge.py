@@ -1,4 +1,4 @@
-"""Static knowledge of Chinese words: small vectors, and the sex that a given name's characters suggest."""
+"""Static knowledge of Chinese words: small vectors, traits distilled from the encoder, and the sex of given names."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -14,6 +14,8 @@ _LONGEST_WORD = 6
 class WordKnowledge:
     rows: dict[str, int]  # row 0 of `vectors` stands for an unknown word
     vectors: np.ndarray
+    trait_rows: dict[str, int]  # likewise
+    traits: np.ndarray  # animate, female, plural, and for a verb, whether its subjects are animate
     femaleness: dict[str, float]  # log odds for a character of a given name
 
     def row(self, word: str) -> int:
@@ -24,7 +26,8 @@ class WordKnowledge:
         return 0
 
     def embed(self, words: list[str]) -> np.ndarray:
-        return self.vectors[[self.row(word) for word in words]].astype(np.float32) / 8
+        vectors = self.vectors[[self.row(word) for word in words]]
+        return np.hstack([vectors, self.traits[[self.trait_rows.get(word, 0) for word in words]]], dtype=np.float32) / 8
 
     def name_femaleness(self, given_name: str) -> float:
         return sum(self.femaleness.get(character, 0.0) for character in given_name)
@@ -34,4 +37,7 @@ class WordKnowledge:
 def word_knowledge() -> WordKnowledge:
     archive = Archive.load(BUNDLED / "words.npz")
     rows = dict(zip(archive.values["words"].split(), archive.arrays["rows"].tolist(), strict=True))
-    return WordKnowledge(rows, archive.arrays["vectors"], archive.values["femaleness"])
+    distilled = Archive.load(BUNDLED / "word_traits.npz")
+    trait_rows = {word: row for row, word in enumerate(distilled.values["words"].split(), 1)}
+    traits = np.pad(distilled.arrays["traits"], ((1, 0), (0, 0)))
+    return WordKnowledge(rows, archive.arrays["vectors"], trait_rows, traits, archive.values["femaleness"])

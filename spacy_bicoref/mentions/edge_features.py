@@ -9,6 +9,7 @@ from ..learning.hashing import Templates, bucket, codes, string_columns
 from ..learning.network import Block, no_dense
 from ..lexicon.dictionary import bundled_dictionary
 from ..lexicon.persons import FEMALE, GROUPS, MALE, ORGANISATIONS, ROLES, SURNAMES
+from ..lexicon.word_kinds import word_kind
 from ..lexicon.word_knowledge import word_knowledge
 from ..text.parse import Parse
 from .extraction import CONJUNCTIONS, Spans, character_tokens, matched, running_total
@@ -22,18 +23,21 @@ _WORD_CLASSES = {"male": MALE, "female": FEMALE, "role": ROLES, "group": GROUPS,
 _WORD_CLASS = {word: name for name, words in _WORD_CLASSES.items() for word in words}
 _NOMINAL_TAGS = frozenset({"NN", "NR", "FW", "JJ"})
 
+_NEIGHBOURS = {"word": (-1, 1), "tag": (-1, 1, 2), "dep": (1,), "class": (-1, 1), "uses": (-1, 1), "entity": (1,)}
 _CHARACTER = Templates(
     *("c", "c-1", "c-2", "c+1", "c+2", "c-1 c", "c c+1", "c+1 c+2", "c-2 c-1", "c place", "c+1 place"),
     *("word place", "tag place", "dep place", "tag dep", "entity entity_place", "known tag place", "head_side tag"),
     *("word-1", "tag-1 tag", "word+1", "tag tag+1 place", "dep+1", "tag+1 tag+2", "class place", "class+1", "class-1"),
     *("repeat repeat+1", "repeat repeat+1 place", "surnames place", "surnames clause_offset", "clause_offset tag+1"),
-    *("listed place", "opening"),
+    *("listed place", "opening", "noun name place", "uses tag place", "noun tag", "uses+1 tag+1", "uses-1 tag-1"),
+    *("pair_uses place", "pair_noun place", "word_length place tag", "entity+1 entity entity_place"),
 )
 _SPAN = Templates(
     *("length", "token_count", "length surname", "length repeat", "repeats whole_repeat", "aligned"),
     *("subtree compound entity_span", "exits", "de verbs", "joins commas de", "listed_span length", "prepositions"),
     *("first_tag last_tag token_count", "before_tag first_tag compound", "subtree de verbs", "first_dep de"),
-    "surname length last_entity",
+    *("surname length last_entity", "names_before", "names_before last_noun de", "numbers de", "numbers first_tag"),
+    *("joins first_noun last_noun", "joins first_tag last_tag", "joins verbs prepositions", "entities de joins"),
 )
 
 
@@ -63,9 +67,11 @@ class EdgeFeatures:
             for word, tag, dep, entity in zip(parse.words, parse.tags, parse.deps, parse.entity_types, strict=True)
         ]
         self._by_token = by_token = string_columns(("word", "tag", "dep", "entity", "class"), rows)
+        by_token |= string_columns(("noun", "name", "uses"), [word_kind(word) for word in parse.words])
+        by_token["word_length"] = np.array([min(len(word), 5) for word in parse.words])
         by_token["known"] = np.array([min(len(word), 5) * 2 + (word in dictionary) for word in parse.words])
         by_token["head_side"] = (np.array(parse.heads) - np.arange(len(parse))).clip(-2, 2) + 2
-        for name, shifts in {"word": (-1, 1), "tag": (-1, 1, 2), "dep": (1,), "class": (-1, 1)}.items():
+        for name, shifts in _NEIGHBOURS.items():
             by_token |= {f"{name}{by:+}": _shift(by_token[name], by) for by in shifts}
         columns = {name: values[tokens] for name, values in by_token.items()}
         columns |= {f"c{by:+}" if by else "c": _shift(characters, by) for by in range(-2, 3)}
@@ -77,7 +83,13 @@ class EdgeFeatures:
         self._repeats = _repeat_lengths(characters)
         self._surnames = np.array([character in SURNAMES for character in text], int)
         last_break = np.maximum.accumulate(np.where(matched(_CLAUSE_BREAK, text), positions, -1))
-        listed = np.array([text[i : i + 2] in dictionary for i in range(len(text))], int)
+        pairs = [text[max(i - 1, 0) : i + 1] for i in range(len(text))]
+        listed = np.array([pair in dictionary for pair in pairs], int)
+        kinds = [word_kind(pair if known else "") for pair, known in zip(pairs, listed.tolist(), strict=True)]
+        columns |= {
+            "pair_noun": codes([kind.noun for kind in kinds]),
+            "pair_uses": codes([kind.uses for kind in kinds]),
+        }
         columns |= {
             "place": self._begins * 2 + ends,
             "entity_place": entity_begins * 2 + entity_goes_on,
@@ -85,7 +97,7 @@ class EdgeFeatures:
             "repeat+1": (_shift(self._repeats, 1) > self._repeats) + 2 * (_shift(self._repeats, 1) > 1),
             "surnames": self._surnames + 2 * _shift(self._surnames, -1) + 4 * _shift(self._surnames, -2),
             "clause_offset": bucket(positions - last_break, (1, 2, 3, 4, 5, 7, 10)),
-            "listed": listed + 2 * _shift(listed, -1),
+            "listed": listed + 2 * _shift(listed, 1),
             "opening": bucket(positions, (1, 4, 10, 30)),
         }
         self._codes = _CHARACTER(columns)
@@ -146,6 +158,11 @@ class EdgeFeatures:
             "prepositions": count([tag in ("P", "AD", "AS", "BA") for tag in parse.tags]),
             "joins": count([word in CONJUNCTIONS for word in parse.words]),
             "commas": count([tag == "PU" for tag in parse.tags]),
+            "names_before": count([entity == "PERSON" for entity in parse.entity_types]),
+            "entities": count([*parse.entity_starts[1:], False]),
+            "numbers": count([tag in ("CD", "DT") for tag in [*parse.tags[1:], ""]]),
+            "first_noun": self._by_token["noun"][first],
+            "last_noun": self._by_token["noun"][last],
             "listed_span": listed,
             "first_tag": self._by_token["tag"][first],
             "first_dep": self._by_token["dep"][first],

@@ -13,13 +13,16 @@ from ..lexicon.dictionary import bundled_dictionary
 from ..lexicon.pronouns import LOOKALIKE, PRONOUN
 from ..text.parse import Offsets, Parse
 
-LONGEST_PHRASE = 32  # characters
+LONGEST_PHRASE = 36  # characters
 CONJUNCTIONS = frozenset({"和", "与", "及", "以及", "跟", "同", "、", "或", "或者", "还有"})
 _FUNCTION_TAGS = frozenset({"P", "CC", "CS", "AS", "DEG", "DEC", "DEV", "DER", "SP", "BA", "SB", "LB", "VC", "VE"})
 _FUNCTION_WORDS = frozenset("的了着过地得在把被从对向给和与及或而但是有吗呢吧啊就也都又还才很不没")
 _PHRASE_BREAK = re.compile("[，。；：！？\n…]")
-_CAN_END = re.compile(r"[^\W_a-zA-Z0-9]|[a-zA-Z0-9](?![a-zA-Z0-9])|》")
+_CAN_END = re.compile(r"[^\W_a-zA-Z0-9]|[a-zA-Z0-9](?![a-zA-Z0-9])|》|(?<=[a-zA-Z+])\+(?!\+)")
 _CAN_BEGIN = re.compile(r"[^\W_a-zA-Z0-9]|(?<![a-zA-Z0-9])[a-zA-Z0-9]|《")
+_GIVING = re.compile("[给送借递还卖交教赠寄问]")
+_COUNTED = re.compile("[一两二三四五六七八九十几半这那\\d]")
+_COUNTED_MEASURE = re.compile("(?<=[一两三几这那])[个位名本只条辆件台份封篇]")
 _BRACKETS = ("《》", "“”", "（）", "()")
 
 
@@ -85,6 +88,7 @@ def possible_spans(parse: Parse, tokens: np.ndarray, ends: np.ndarray) -> Spans:
     starts = stops - lengths
     begins_token = np.array(parse.starts)[tokens] == np.arange(len(text))
     keep = matched(_CAN_BEGIN, text)[starts] & (begins_token[starts] | (lengths <= 4))
+    keep &= ~matched(_COUNTED_MEASURE, text)[starts]
     breaks = matched(_PHRASE_BREAK, text)
     total = running_total(breaks)
     keep &= total[stops] == total[starts]
@@ -94,7 +98,23 @@ def possible_spans(parse: Parse, tokens: np.ndarray, ends: np.ndarray) -> Spans:
     for opener, closer in ((ord(pair[0]), ord(pair[1])) for pair in _BRACKETS):
         depth = running_total((characters == opener).astype(int) - (characters == closer))
         keep &= depth[stops] == depth[starts]
+    second_objects = running_total(_second_objects(parse)[tokens] & begins_token)
+    keep &= second_objects[stops] == second_objects[starts + 1]
     owners, starts, stops = owners[keep], starts[keep], stops[keep]
     in_title = np.cumsum((characters == ord("《")).astype(int) - (characters == ord("》"))) > 0
     joins = running_total(np.array([word in CONJUNCTIONS for word in parse.words])[tokens] & ~in_title)
     return Spans(owners, starts, stops, joins[stops - 1] > joins[np.minimum(starts + 1, stops - 1)])
+
+
+def _second_objects(parse: Parse) -> np.ndarray:
+    """The tokens that begin the thing given in 给了约翰 | 一个苹果, which no phrase runs into."""
+    return np.array(
+        [
+            token > 1
+            and tag in ("CD", "DT")
+            and parse.tags[token - 1] in ("NN", "NR", "PN")
+            and bool(_COUNTED.match(parse.words[token]))
+            and bool(_GIVING.search("".join(parse.words[max(token - 4, 0) : token - 1])))
+            for token, tag in enumerate(parse.tags)
+        ]
+    )

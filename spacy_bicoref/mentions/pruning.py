@@ -28,6 +28,7 @@ class Finding(NamedTuple):
     animate: float = 0.5
     female: float = 0.5
     plural: float = 0.5
+    edge: float = 1.0  # the probability that it begins where it does
 
 
 def scored_characters(features: EdgeFeatures) -> tuple[list[Offsets], np.ndarray]:
@@ -82,9 +83,9 @@ class MentionModel:
                 start, end = int(spans.starts[item]), int(spans.ends[item])
                 likelihood, _, animate, female, plural = table[end - 1].tolist()
                 if kind == "phrase":
-                    found.append(Finding(start, end, kind, likelihood, animate, female, plural))
+                    found.append(Finding(start, end, kind, likelihood, animate, female, plural, share))
                 elif share >= _LEAST_COORDINATION:
-                    found.append(Finding(start, end, kind, likelihood * share, animate, female, 1.0))
+                    found.append(Finding(start, end, kind, likelihood * share, animate, female, 1.0, share))
         return found
 
     def to_archive(self) -> Archive:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from ..lexicon.persons import SPEECH_VERBS
@@ -36,7 +37,7 @@ class Utterance:
 def find_labels(text: str) -> list[tuple[Offsets, Offsets]]:
     """Each turn label and the speech it introduces."""
     matches = [match for match in _LABEL.finditer(text) if not _INTRODUCTION.search(match["name"] or match["inline"])]
-    if len(matches) == 1 and len(matches[0]["name"] or "too long") > 4:
+    if len(matches) == 1 and not 0 < len(matches[0]["name"] or "") <= 4:  # alone, only a short name opening a line
         return []
     if not re.search("[我你您咱]", text) and sum(bool(match["name"]) for match in matches) < 2:
         return []
@@ -56,7 +57,7 @@ def find_utterances(
     text, position = parse.text, {(mention.start, mention.end): i for i, mention in enumerate(mentions)}
     turns = [Utterance(start, end, "given", name) for start, end, name in sorted(given)]
     turns = turns or [Utterance(*said, "label", text[slice(*name)], position.get(name, -1)) for name, said in labels]
-    for previous, turn in zip(turns, turns[1:], strict=False):  # noqa: RUF007 (each turn builds on the one before)
+    for previous, turn in pairwise(turns):
         turn.turn = previous.turn + (turn.speaker != previous.speaker)
     return turns + _Attribution(parse, mentions).quotations(turns[-1].turn + 2 if turns else 0)
 

@@ -51,7 +51,7 @@ def _rounds(
     method: str, probabilities: np.ndarray, alignment: np.ndarray, tuning: MethodTuning
 ) -> list[tuple[np.ndarray, np.ndarray | bool]]:
     """Scores to try in turn, each with the pairs that pass whatever their score. NA never passes."""
-    chinese, english, mixed = probabilities.T
+    chinese, english, mixed = probabilities[:, 0], probabilities[:, 1], probabilities[:, 2]
     if method == "weighted":
         english, mixed = np.where(np.isnan(english), chinese, english), np.where(np.isnan(mixed), chinese, mixed)
         of_english, of_mixed = tuning.w_e * alignment**tuning.w_ae, tuning.w_m * alignment**tuning.w_am

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from ..archive import Archive
 from ..features.bilingual import BilingualPairs
 from ..features.entity_state import EntityState
-from ..features.layout import Layout
+from ..features.layout import ROLES, Layout
 from ..learning.network import Block, Network
 from ..lexicon.pronouns import BASES, pronoun_form
 from .constraints import BARRED, score_offsets
@@ -19,6 +19,7 @@ from .link import Link
 OUTPUTS = ("antecedent", "referent", "part")
 TAKES_PARTS = np.array([*(pronoun_form(base).number == "plural" for base in BASES), False])
 _JOINS_ENTITY = 0.3  # a weaker link does not add the pronoun to the entity that later ones see
+_PROMINENCE = np.array([1.0 if "subject" in role else 0.002 if role == "possessor" else 0.03 for role in ROLES])
 _KEPT_REFERENTS = 5
 _CHUNK = 200  # pronouns whose static evidence is projected at once
 
@@ -151,8 +152,7 @@ class _Reading:
         referents, of_referents = self._best_referents(pronoun)
         members = np.flatnonzero(same[best] & (offsets > BARRED))
         if len(members):
-            # An earlier mention of the entity serves better as an antecedent than a later one.
-            antecedent = int(mentions[max(members.tolist(), key=lambda i: (mentions[i] < pronoun, linking[i]))])
+            antecedent = self._antecedent(pronoun, mentions[members], linking[members])
             if not layout.is_pronoun[antecedent] and self._entity(referents) != (entities[best],):
                 referents, of_referents = (antecedent,), min(probability, of_referents)
             self.decisions[pronoun] = Decision(pronoun, antecedent, probability, referents, of_referents)
@@ -162,6 +162,13 @@ class _Reading:
             self.state.record(pronoun, int(entities[best]), probability)
             self._pending[pronoun] = False
         return linking
+
+    def _antecedent(self, pronoun: int, members: np.ndarray, probabilities: np.ndarray) -> int:
+        """The likeliest of an entity's mentions, but an earlier one before a later, and for 我 and 你 a subject."""
+        layout = self.layout
+        if layout.persons[pronoun] in (1, 2):
+            probabilities = probabilities * _PROMINENCE[layout.roles[members]]
+        return int(members[(probabilities + (members < pronoun)).argmax()])
 
     def _entity(self, referents: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(self.layout.discourse.entities[mention] for mention in referents)

@@ -8,6 +8,7 @@ from itertools import pairwise
 from spacy.tokens import Doc
 
 from .clean import CleanText
+from .names import cut_names, join_names
 from .parse import Offsets, Parse
 from .sentences import split_sentences
 
@@ -36,7 +37,8 @@ def analyse(doc: Doc, cleaned: CleanText, breaks: Iterable[int] = ()) -> Parse:
         sentences=split_sentences(text, breaks),
     )
     marks = {match.span(): "PU" for match in _STUCK.finditer(text)}
-    return recut(parse, [*marks, *parse.sentences], marks)
+    names = cut_names(parse)
+    return join_names(recut(parse, [*marks, *parse.sentences, *names], marks), names)
 
 
 def recut(parse: Parse, spans: Iterable[Offsets], tags: Mapping[Offsets, str]) -> Parse:

@@ -1,4 +1,4 @@
-"""One step of fitting a `Network`. The gradients are written out so that training needs nothing beyond NumPy and SciPy."""
+"""One step of fitting a `Network`. The gradients are written out so that training needs only NumPy and SciPy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -42,9 +42,9 @@ class Recipe:
 
 def _stack(blocks: Sequence[Block]) -> Block:
     index = None
-    if blocks[0].index is not None:
+    if blocks[0].item_rows is not None:
         offsets = np.cumsum([0, *(len(block.codes) for block in blocks)])
-        index = np.concatenate([block.index + offset for block, offset in zip(blocks, offsets, strict=False)])
+        index = np.concatenate([block.item_rows + offset for block, offset in zip(blocks, offsets, strict=False)])
     return Block(
         np.concatenate([b.codes for b in blocks]), np.concatenate([b.dense for b in blocks], dtype=np.float32), index
     )
@@ -132,7 +132,7 @@ class Learner:
             blocks, inputs, self.embeddings, self.projections, strict=True
         ):
             part = sparse @ table.value[used] + dense @ weights.value[:-1] + weights.value[-1]
-            parts.append(part if block.index is None else part[block.index])
+            parts.append(part if block.item_rows is None else part[block.item_rows])
         left, right, *rest = parts
         joined = sum(rest, left[:, :width] + right[:, :width] + left[:, width:] * right[:, width:])
         first = np.maximum(joined, 0)
@@ -151,8 +151,8 @@ class Learner:
         self.output.update(_affine_gradient(second, d_scores), rate, decay)
         self.hidden.update(_affine_gradient(first, d_inner), rate, decay)
         for number, (block, (used, sparse, dense), d_part) in enumerate(zip(blocks, inputs, d_parts, strict=True)):
-            if block.index is not None:
-                d_part = bag(block.index[:, None], len(block.codes)).T @ d_part
+            if block.item_rows is not None:
+                d_part = bag(block.item_rows[:, None], len(block.codes)).T @ d_part
             self.embeddings[number].update(sparse.T @ d_part, rate, decay, used)
             self.projections[number].update(_affine_gradient(dense, d_part), rate, decay)
 

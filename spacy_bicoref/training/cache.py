@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.util import minibatch
 from tqdm import tqdm
 
+from ..corpus.files import write_bytes
 from ..encoder.encoder import WINDOW, Encoder
 from ..encoder.encoding import Attention, Encoding
 from ..encoder.runtime import LAYERS
@@ -38,16 +40,14 @@ def _through_cache(
 ) -> list[Callable[[], bytes]]:
     """A loader for each text's result."""
     if folder is None:
-        return [lambda data=data: data for data in compute(texts)]  # type: ignore[misc]
+        return [partial(bytes, data) for data in compute(texts)]
     folder.mkdir(parents=True, exist_ok=True)
     paths = {text: folder / hashlib.sha256(text.encode()).hexdigest()[:32] for text in texts}
     missing = [text for text, path in paths.items() if not path.exists()]
     with tqdm(total=len(missing), desc=title, unit="text", disable=None if missing else True) as progress:
         for batch in minibatch(missing, 32):
             for text, data in zip(batch, compute(batch), strict=True):
-                partial = paths[text].with_suffix(".partial")
-                partial.write_bytes(data)
-                partial.replace(paths[text])
+                write_bytes(paths[text], data)
             progress.update(len(batch))
     return [paths[text].read_bytes for text in texts]
 

@@ -7,7 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..errors import BicorefError
-from ..learning.network import Network, look_up
+from ..learning.network import KeyIndex, Network
 from .backprop import Learner, Lesson, Recipe
 
 
@@ -18,9 +18,10 @@ def fit_network(lessons: Sequence[Lesson], recipe: Recipe, title: str, base: Net
     numbers = range(len(lessons[0].blocks))
     keys = base.keys if base else [_frequent([lesson.blocks[n].codes for lesson in lessons], recipe) for n in numbers]
     moments = [_moments([lesson.blocks[n].dense for lesson in lessons]) for n in numbers]
+    indexes = [KeyIndex(own) for own in keys]
     lessons = [
         lesson._replace(
-            blocks=[b._replace(codes=look_up(k, b.codes)) for k, b in zip(keys, lesson.blocks, strict=True)]
+            blocks=[b._replace(codes=find(b.codes)) for find, b in zip(indexes, lesson.blocks, strict=True)]
         )
         for lesson in lessons
     ]

@@ -36,7 +36,7 @@ def fit_pair_resolvers(views: Sequence[View], english: PairModel) -> tuple[PairR
 
 
 def fit_ranker(views: Sequence[View], probabilities: Sequence[np.ndarray], recipe: Recipe) -> Ranker:
-    """The entities that the ranker learns from are built by a rough first ranker, so they hold errors as real ones do."""
+    """A rough first ranker builds the entities that this one learns from, so they hold errors as real ones do."""
     views, lessons = _static_lessons(views, probabilities)
     rough = fit_network(lessons, replace(recipe, members=1, epochs=min(2, recipe.epochs)), "Rough ranker")
     return Ranker(fit_network(_with_entities(Ranker(_ignoring_entities(rough)), views, lessons), recipe, "Ranker"))

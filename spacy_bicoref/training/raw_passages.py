@@ -1,4 +1,4 @@
-"""Unlabelled passages of the third-party texts, as standoff sources, with all that is labelled or held back left out."""
+"""Unlabelled passages of the third-party texts, as standoff sources, less all that is labelled or held back."""
 
 import hashlib
 import json

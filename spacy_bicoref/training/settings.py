@@ -15,7 +15,7 @@ class Settings:
     pruning_thresholds: tuple[float, ...] = (0.02, 0.01, 0.035)  # the ranker is trained at the first; dev chooses
     ends: Recipe = Recipe(width=24, epochs=4, batch_items=3000, most_keys=14000, dense_dropout=0.1)  # noqa: RUF009
     starts: Recipe = Recipe(width=24, epochs=4, batch_items=3000, most_keys=6000, dense_dropout=0.1)  # noqa: RUF009
-    ranker: Recipe = Recipe(members=4, feature_dropout=0.35, dense_dropout=0.2)  # noqa: RUF009
+    ranker: Recipe = Recipe(members=3, feature_dropout=0.35, dense_dropout=0.2)  # noqa: RUF009
 
     def updated(self, values: Mapping[str, Any]) -> "Settings":
         """With the values of a config's [training] section, whose subsections change recipes."""

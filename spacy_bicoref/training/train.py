@@ -7,6 +7,8 @@ from pathlib import Path
 from spacy.language import Language
 
 from ..corpus.document import Document
+from ..encoder.encoder import Encoder
+from ..encoder.runtime import DEFAULT_ENCODER
 from ..errors import BicorefError
 from ..evaluation.examples import with_pronouns
 from ..resolvers.methods import MethodTuning
@@ -34,8 +36,6 @@ class Trainer:
         for sample in samples:
             sample.weight = weight
         if self.settings.preset == "accurate":
-            from ..encoder.encoder import DEFAULT_ENCODER, Encoder
-
             encoder, texts = Encoder(self.settings.encoder or DEFAULT_ENCODER), [s.parse.text for s in samples]
             for sample, encoding in zip(samples, cached_encodings(encoder, texts, self.cache), strict=True):
                 sample.encoding = encoding

@@ -54,7 +54,7 @@ class View:
 def make_views(
     samples: Sequence[Sample], findings: Sequence[Sequence[Finding]], english: Language | None
 ) -> list[View]:
-    """One view by dictionary of each sample with a candidate, and with an English pipeline, one for each translation."""
+    """A view of each sample by dictionary and, given an English pipeline, one for each of its translations."""
     views = []
     for number, sample in enumerate(tqdm(samples, desc="Translating and aligning", unit="text", disable=None)):
         discourse = build_discourse(sample.parse, findings[number], sample.speakers)
@@ -64,9 +64,9 @@ def make_views(
         entities = [sample.gold.entity_of((mention.start, mention.end)) for mention in mentions]
         chains = np.array([-1 if entity is None else entity for entity in entities], int)
         sides = {DICTIONARY: dictionary_side(parse, mentions)}
-        for kind, sentences in sample.document.translations.items() if english else ():
-            segments = by_sentence(sample.document, sentences)
-            sides[kind] = translated_side(parse, mentions, segments, english, bundled_word_aligner())
+        for kind, sentences in sample.document.translations.items():
+            if english and (segments := by_sentence(sample.document, sentences)):
+                sides[kind] = translated_side(parse, mentions, segments, english, bundled_word_aligner())
         views += [
             View(sample, number, kind, BilingualPairs(layout, candidates, side), chains) for kind, side in sides.items()
         ]
