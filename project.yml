@@ -93,6 +93,7 @@ commands:
       - "python -m spacy_bicoref.training.build_english_gender --upstream assets/upstream --output training/tables/english_gender.npz"
       - "python -m spacy_bicoref.training.train_aligner --upstream assets/upstream --output training/tables/aligner.npz"
       - "python -m spacy_bicoref.training.build_words --upstream assets/upstream --output training/tables/words.npz"
+      - "python -m spacy_bicoref.training.sieve_words assets/corpus/everyday-train.jsonl assets/corpus/more-open-train.standoff.jsonl assets/corpus/open-train.standoff.jsonl assets/corpus/passages-train.jsonl assets/corpus/written-train.jsonl --output training/tables/sieves-words.npz --upstream assets/upstream --cache training/cache"
 
 # Written by scripts/list_assets.py; keep this section last.
 # A project file has no conditions, so a key that begins with the mirror does the choosing. With no mirror it reads

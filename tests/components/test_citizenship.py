@@ -159,6 +159,7 @@ def test_inference_imports_nothing_heavy():
     script = (
         "import sys, spacy; spacy.blank('en'); assert 'spacy_bicoref.resolvers' not in sys.modules;"
         "nlp = spacy.load('zh_core_web_sm'); nlp.add_pipe('bilingual_pronoun'); nlp('李明来了，他很高兴。');"
-        "print([m for m in ('onnxruntime', 'sklearn', 'spacy_bicoref.training', 'spacy_bicoref.corpus') if m in sys.modules])"
+        "heavy = ('onnxruntime', 'sklearn', 'spacy_bicoref.training', 'spacy_bicoref.corpus');"
+        "print([name for name in heavy if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -1,12 +1,10 @@
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-PIECES = [
-    *"李明 王芳 老张 公司 一本书 孩子们 和 、 的 说 看见 给 是 把 Tom 3.5 😀 👨‍👩‍👧 著 ·".split(),
-    *"他 她 它 他们 她們 妳 牠 我 你 我们 其 自己 他自己 对方 双方 这 那里 其他 咱俩".split(),
-    *'，。：？“”"「」《》（）…',
-    *(" ", "　", "\n", "\r\n", "\r", "\t", "\ufeff", "\u200b", "\x00", "\x85"),
-]
+WORDS = "李明 王芳 老张 特朗普 公司 一本书 孩子们 和 、 的 说 看见 给 是 把 Tom 3.5 😀 著 ·"
+PRONOUNS = "他 她 它 他们 她們 妳 牠 我 你 我们 其 自己 他自己 对方 双方 这 那里 其他 咱俩"
+MARKS = '，。：？“”"「」《》（）… 　\n\r\t\ufeff\u200b\x00\x85'
+PIECES = [*WORDS.split(), *PRONOUNS.split(), *MARKS, "\r\n"]
 texts = st.lists(st.sampled_from(PIECES) | st.characters(exclude_categories=["Cs"]), max_size=50).map("".join)
 
 

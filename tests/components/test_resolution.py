@@ -21,6 +21,9 @@ EXAMPLE = "李明见到了王芳。她告诉他，会议取消了。"
         ("张三：我明天去北京。\n李四：你去做什么？我也想去。", [("我", "张三"), ("你", "张三"), ("我", "李四")]),
         ("牙根已经愈合了。所以他笑起来很漂亮，而且牙齿也很好。", []),
         ("他走了。", []),
+        ("汽车坏了。他只好走路回家。", []),
+        ("玛丽给了约翰一个苹果，他把它吃了。", [("他", "约翰"), ("它", "一个苹果")]),
+        ("特朗普见到了王芳。她告诉他，会议取消了。", [("她", "王芳"), ("他", "特朗普")]),
     ],
 )
 def test_plain_sentences(fast, referents, text, expected):
@@ -104,9 +107,15 @@ def test_an_alias_is_a_mention_of_its_entity(pipeline, referents):
     assert referents(nlp("宝玉进来时，颦儿正在写字。她没有抬头。")) == [("她", "颦儿")]
 
 
-def test_a_character_named_pages_earlier_is_found(fast, referents):
-    scenery = "雨下了一夜。河水涨过了石桥。田里的稻子倒了一片。山路上满是泥。远处的钟声响了三下。" * 60
-    assert referents(fast(f"王芳走进了村子。{scenery}她终于找到了那间屋子。"))[-1] == ("她", "王芳")
+@pytest.mark.parametrize(
+    "between",
+    [
+        "雨下了一夜。河水涨过了石桥。田里的稻子倒了一片。山路上满是泥。远处的钟声响了三下。",
+        "老张在田里干活。村长走过来，和老张聊了几句。李强也来了，他带着一把锄头。天色渐渐暗了。",
+    ],
+)
+def test_a_character_named_pages_earlier_is_found(fast, referents, between):
+    assert referents(fast(f"王芳走进了村子。{between * 60}她终于找到了那间屋子。"))[-1] == ("她", "王芳")
 
 
 @pytest.mark.parametrize("text", ["", " \n", "He saw her.", "😀👍", "他", "李明说：“我", "其", "。”他"])

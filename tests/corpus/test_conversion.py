@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 from spacy.training import Example
-from spacy_bicoref.components.extensions import register_extensions
 
+from spacy_bicoref.components.extensions import register_extensions
 from spacy_bicoref.corpus.document import Document
 from spacy_bicoref.corpus.examples import from_example, to_example
 from spacy_bicoref.corpus.formats import read_corpus, write_corpus
