@@ -166,9 +166,16 @@ class _Reading:
     def _antecedent(self, pronoun: int, members: np.ndarray, probabilities: np.ndarray) -> int:
         """The likeliest of an entity's mentions, but an earlier one before a later, and for 我 and 你 a subject."""
         layout = self.layout
+        preferences = [probabilities]  # the last counts most
         if layout.persons[pronoun] in (1, 2):
-            probabilities = probabilities * _PROMINENCE[layout.roles[members]]
-        return int(members[(probabilities + (members < pronoun)).argmax()])
+            prominence = _PROMINENCE[layout.roles[members]]
+            preferences = [probabilities * prominence]
+            if layout.is_stated[pronoun]:  # then the speaker's own earlier use of the word is the surest
+                echoes = (layout.bases[members] == layout.bases[pronoun]) & (
+                    layout.speakers[members] == layout.speakers[pronoun]
+                )
+                preferences = [probabilities, prominence, echoes, layout.is_pronoun[members]]
+        return int(members[np.lexsort([*preferences, members < pronoun])[-1]])
 
     def _entity(self, referents: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(self.layout.discourse.entities[mention] for mention in referents)
