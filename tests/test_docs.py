@@ -16,6 +16,7 @@ def examples(page):
 def test_the_examples_run(page, tmp_path, monkeypatch):
     """The examples hold their own assertions. Those of one page share their names."""
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "assets").symlink_to(ROOT / "assets")
     names = {"__name__": "example"}
     for code in examples(page):
         exec(compile(code, page.name, "exec"), names)

@@ -20,6 +20,7 @@ _FUNCTION_WORDS = frozenset("的了着过地得在把被从对向给和与及或
 _PHRASE_BREAK = re.compile("[，。；：！？\n…]")
 _CAN_END = re.compile(r"[^\W_a-zA-Z0-9]|[a-zA-Z0-9](?![a-zA-Z0-9])|》|(?<=[a-zA-Z+])\+(?!\+)")
 _CAN_BEGIN = re.compile(r"[^\W_a-zA-Z0-9]|(?<![a-zA-Z0-9])[a-zA-Z0-9]|《")
+_NAME_VERBS = frozenset("说道问答称想见叫看喊笑")
 _GIVING = re.compile("[给送借递还卖交教赠寄问]")
 _COUNTED = re.compile("[一两二三四五六七八九十几半这那\\d]")
 _COUNTED_MEASURE = re.compile("(?<=[一两三几这那])[个位名本只条辆件台份封篇]")
@@ -73,8 +74,23 @@ def possible_last_characters(parse: Parse, tokens: np.ndarray, pronouns: list[Of
         tag in _FUNCTION_TAGS and word in _FUNCTION_WORDS for word, tag in zip(parse.words, parse.tags, strict=True)
     ]
     possible &= ~np.array(function_words)[tokens]
+    possible[_verbs_after_names(parse)] = False
     possible[[i for span in pronouns for i in range(*span)]] = False
     return np.flatnonzero(possible)
+
+
+def _verbs_after_names(parse: Parse) -> list[int]:
+    """The tagger often takes the 说 of 李明说 for part of the name."""
+    dictionary, places = bundled_dictionary(), []
+    for token, word in enumerate(parse.words):
+        if word[-1] not in _NAME_VERBS:
+            continue
+        follows_name = (
+            len(word) == 1 and token > 0 and parse.tags[token - 1] == "NR" and len(parse.words[token - 1]) > 1
+        )
+        if follows_name or (word[-1] == "说" and parse.tags[token] == "NR" and word not in dictionary):
+            places.append(parse.end(token) - 1)
+    return places
 
 
 def possible_spans(parse: Parse, tokens: np.ndarray, ends: np.ndarray) -> Spans:

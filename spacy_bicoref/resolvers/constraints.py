@@ -7,7 +7,7 @@ from ..features.layout import HE, SHE, I
 from ..lexicon.pronouns import BASES, pronoun_form
 from ..mentions.extraction import running_total
 
-BARRED, UNLIKELY, RECALLED, FAVOURED = -50.0, -4.0, 4.5, 9.0
+BARRED, UNLIKELY, RECALLED, FAVOURED = -50.0, -4.0, 7.5, 9.0
 _FAR = 400  # characters
 
 

@@ -31,7 +31,10 @@ def chinese_passage(
     discourse: Discourse, parameters: SieveParameters, links: Sequence[Link] | None = None, newswire: bool = False
 ) -> Passage:
     parse = discourse.parse
-    mentions = [completed(mention, parameters.word_lists) for mention in discourse.mentions]
+    mentions = [
+        _with_likely_sex(completed(mention, parameters.word_lists), finding)
+        for mention, finding in zip(discourse.mentions, discourse.findings, strict=True)
+    ]
     clause_ends = [match.end() for match in _CLAUSE_END.finditer(parse.text)]
     return Passage(
         parameters,
@@ -45,6 +48,15 @@ def chinese_passage(
         links,
         newswire,
     )
+
+
+def _with_likely_sex(mention: Mention, finding: Finding) -> Mention:
+    """Rules cannot weigh a probability as the ranker does, so the detector's opinion of a name is made a verdict."""
+    if mention.kind != "name" or mention.animacy != "animate" or mention.gender != "unknown":
+        return mention
+    if abs(finding.female - 0.5) < 0.35:
+        return mention
+    return replace(mention, gender="female" if finding.female > 0.5 else "male")
 
 
 def _wording(parse: Parse, mention: Mention, clause: int) -> Wording:

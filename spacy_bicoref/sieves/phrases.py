@@ -178,5 +178,7 @@ def demonstrative_name(passage: Passage) -> Proposals:
 
 def lexical_pair(passage: Passage) -> Proposals:
     wordings, partners = passage.wordings, passage.parameters.partners
-    mentions = range(len(wordings)) if passage.links is None else passage.phrases
+    # Whom "I" and "you" stand for goes by the speaker, however often the words corefer elsewhere.
+    unspoken = [i for i, mention in enumerate(passage.mentions) if not (mention.speaker and mention.person in (1, 2))]
+    mentions = unspoken if passage.links is None else passage.phrases
     return by_keys(mentions, lambda i: (wordings[i].string,), lambda i: partners.get(wordings[i].string, ()))

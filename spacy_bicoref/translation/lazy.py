@@ -16,7 +16,7 @@ _Loaded = TypeVar("_Loaded")
 def require(extra: str, *modules: str) -> None:
     """Fail now, and not on every document, if an extra is missing. Imports nothing."""
     if missing := [module for module in modules if find_spec(module) is None]:
-        raise BicorefError(f"{', '.join(missing)} is not installed. Run: pip install 'spacy_bicoref[{extra}]'")
+        raise BicorefError(f"{', '.join(missing)} is not installed. In the checkout, run: pip install '.[{extra}]'")
 
 
 def require_positive(**settings: float) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -81,7 +82,10 @@ class MarianTranslator:
         if missing := [name for name in _VOCABULARIES if not (folder / name).is_file()]:
             raise BicorefError(f"{folder} lacks {' and '.join(missing)}. Copy them there from the original model.")
         source, target = (SentencePieceProcessor(model_file=str(folder / name)) for name in _VOCABULARIES)
-        return ctranslate2.Translator(str(folder), device=self.device, compute_type=self.compute_type), source, target
+        # OpenMP keeps a pool for each thread, and one inherited through a fork never answers. A new thread has none.
+        with ThreadPoolExecutor(1) as thread:
+            loading = thread.submit(ctranslate2.Translator, str(folder), self.device, compute_type=self.compute_type)
+        return loading.result(), source, target
 
     def _convert(self, folder: Path) -> None:
         require("marian", "transformers", "torch")

@@ -39,7 +39,7 @@ def test_a_failure_becomes_a_warning(translator, cause):
 
 
 def test_a_missing_library_names_its_extra():
-    with pytest.raises(BicorefError, match=r"no_such_library is not installed.*spacy_bicoref\[marian\]"):
+    with pytest.raises(BicorefError, match=r"no_such_library is not installed.*\.\[marian\]"):
         require("marian", "json", "no_such_library")
 
 
