@@ -19,6 +19,7 @@ COMPONENTS: dict[str, tuple[str, dict[str, Any]]] = {
     "accurate": ("bilingual_pronoun", {"preset": "accurate"}),
     "sieves": ("sieve_coref", {}),
 }
+_BOOK = 20_000  # characters
 _WARM_UP = "李明见到了王芳。她告诉他，会议取消了。"
 
 
@@ -53,13 +54,15 @@ def main(
     corpus: Path,
     upstream: Path | None = None,
     only: list[str] = typer.Option(list(COMPONENTS), help="Which of fast, accurate and sieves to measure"),
-    one_doc: bool = typer.Option(False, help="Join the texts into one Doc of 20,000 characters, then of 200,000"),
+    sizes: list[int] = typer.Option([1, 10], help="How many times over to take the texts"),
+    one_doc: bool = typer.Option(False, help="Join the texts into one Doc of 20,000 characters times each size"),
 ) -> None:
     texts, rows = [document.text for document in read_corpus(corpus, upstream)], []
-    book = "\n".join(texts)
+    # Every size repeats one stretch, or a longer one might hold traditional text and be parsed twice.
+    book = "\n".join(texts * (1 + _BOOK // max(1, sum(map(len, texts)))))[:_BOOK]
     for name in only:
-        for times in (1, 10):
-            batch = [(book * (1 + 200_000 // len(book)))[: 20_000 * times]] if one_doc else texts * times
+        for times in sizes:
+            batch = [book * times] if one_doc else texts * times
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
                 timing = process.submit(measure, name, batch).result()
             size = sum(map(len, batch))
