@@ -36,17 +36,22 @@ class Reading:
         return self.cleaned.to_original(mention.start, mention.end)
 
 
+def require_parse(doc: Doc, suggested_pipeline: str) -> None:
+    if not (doc.has_annotation("DEP") and doc.has_annotation("TAG")):
+        raise BicorefError(
+            "This component needs tags and a dependency parse, and the Doc lacks them. Load a pipeline with a "
+            f"tagger and a parser, such as {suggested_pipeline}, keep them enabled, and add the component after them."
+        )
+
+
 def read_docs(nlp: Language, docs: Sequence[Doc]) -> list[Reading]:
     """A text that cleaning rewrote is parsed again, and so is one whose tokens an earlier run split."""
     parsers = _parsing_steps(nlp)
     cleaned, again = [], {}
     for i, doc in enumerate(docs):
         text = clean(doc.text, [end for _, end, _ in doc._.speakers or ()])
-        if text.text and not (doc.has_annotation("DEP") and doc.has_annotation("TAG")):
-            raise BicorefError(
-                "This component needs tags and a dependency parse, and the Doc lacks them. Load a pipeline with a "
-                "tagger and a parser, such as zh_core_web_sm, keep them enabled, and add the component after them."
-            )
+        if text.text:
+            require_parse(doc, "zh_core_web_sm")
         cleaned.append(text if parsers else replace(text, rewritten=False))
         if parsers and (text.rewritten or was_split(doc)):
             again[i] = text.text if text.rewritten else doc.text

@@ -29,7 +29,7 @@ from ..text.parse import Offsets, Parse
 from .base import BicorefPipe, Scorer
 from .chinese_pipe import ChinesePipe
 from .links import stored_links
-from .reading import Reading
+from .reading import Reading, require_parse
 from .sieve_storage import MergeOffsets, store_chains
 from .storage import read_records
 from .tokens import split_tokens
@@ -181,11 +181,8 @@ class OtherSieves(_Sieves):
         if self.language == "ar":
             spans = [(span.start_char, span.end_char) for span in doc.spans[self.spans_key]]
             return arabic_passage(doc.text, spans, self.parameters)
-        if doc.text.strip() and not (doc.has_annotation("DEP") and doc.has_annotation("TAG")):
-            raise BicorefError(
-                "This component needs tags and a dependency parse, and the Doc lacks them. Load a pipeline with a "
-                "tagger and a parser, such as en_core_web_sm, keep them enabled, and add the component after them."
-            )
+        if doc.text.strip():
+            require_parse(doc, "en_core_web_sm")
         parse = Parse.from_doc(doc)
         mentions = _given_mentions(parse, doc.spans[self.spans_key]) if self.spans_key else None
         return english_passage(parse, self.parameters, doc._.speakers or (), mentions)
