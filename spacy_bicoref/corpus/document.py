@@ -1,9 +1,22 @@
 """A labelled document, in character offsets with the end excluded."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..text.parse import Offsets, Segment
+
+OMISSION_ROLES = ("subject", "owner")
+
+
+class LabelledOmission(NamedTuple):
+    at: int
+    role: str
+    antecedent: Offsets  # it may be in no chain
+
+
+class LabelledQuotation(NamedTuple):
+    span: Offsets
+    speaker: Offsets | None
 
 
 @dataclass
@@ -25,3 +38,7 @@ class Document:
     entities: list[Segment] = field(default_factory=list)  # named entities; `text` is the type, such as PERSON
     noun_phrases: list[Offsets] = field(default_factory=list)  # the NP nodes of the parse trees
     heads: dict[Offsets, Offsets] = field(default_factory=dict)  # a mention's head word, where known
+    # None means unlabelled, and [] that the text has none.
+    omissions: list[LabelledOmission] | None = None
+    quotations: list[LabelledQuotation] | None = None
+    partial: bool = False  # only some chains are labelled

@@ -30,10 +30,11 @@ __all__ = [
 FORMATS = ("jsonl", "jsonlines", "conll", "conllu", "spacy")
 READERS = {"jsonlines": read_jsonlines, "conll": read_conll, "conllu": read_conllu, "spacy": read_docbin}
 RENDERERS = {"jsonlines": render_jsonlines, "conll": render_conll, "conllu": render_conllu}
+_OUR_LABELS = ("pronouns", "split", "translations", "omissions", "quotations", "partial")
 NO_PLACE_FOR = {
-    "conll": ("pronouns", "split", "translations", "heads"),
-    "conllu": ("pronouns", "split", "translations", "entities", "noun_phrases"),
-    "jsonlines": ("pronouns", "split", "translations", "heads", "entities", "noun_phrases", "tags"),
+    "conll": (*_OUR_LABELS, "heads"),
+    "conllu": (*_OUR_LABELS, "entities", "noun_phrases"),
+    "jsonlines": (*_OUR_LABELS, "heads", "entities", "noun_phrases", "tags"),
 }
 
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from ..errors import BicorefError, FormatError
 from ..text.parse import Offsets, Segment
-from .document import Document
+from .document import OMISSION_ROLES, Document, LabelledOmission, LabelledQuotation
 from .files import json_objects, write_bytes
 from .standoff import Sources
 
 FORMAT_VERSION = 1  # a line without "format_version" is version 1
-FIELDS = [field.name for field in fields(Document) if field.name != "extra"]
+FIELDS = [field.name for field in fields(Document) if field.name not in ("extra", "omissions", "quotations", "partial")]
 
 
 def read_jsonl(path: Path, upstream: Path | None = None) -> list[Document]:
@@ -49,7 +49,13 @@ def render_jsonl(document: Document) -> str:
 def to_record(document: Document) -> dict[str, Any]:
     known = {name: getattr(document, name) for name in FIELDS} | {"heads": list(document.heads.items())}
     record = {name: value for name, value in known.items() if value or name in ("id", "text", "genre", "clusters")}
-    return record | {name: value for name, value in document.extra.items() if name not in known}
+    for name, labels in (("zeros", document.omissions), ("quotes", document.quotations)):
+        if labels is not None:
+            record[name] = [label._asdict() for label in labels]
+    if document.partial:
+        record["partial"] = True
+    taken = {*known, *record}
+    return record | {name: value for name, value in document.extra.items() if name not in taken}
 
 
 def from_record(record: dict[str, Any], default_id: str = "") -> Document:
@@ -69,6 +75,8 @@ def from_record(record: dict[str, Any], default_id: str = "") -> Document:
     def groups(name: str) -> list[list[Offsets]]:
         return [_spans(group, f"{name}[{i}]", text) for i, group in enumerate(_list(record.get(name, []), name))]
 
+    zeros, quotes = _take_labels(record, "zeros", "at"), _take_labels(record, "quotes", "span")
+    partial = record.get("partial") is True and record.pop("partial")
     translations = record.get("translations", {})
     if not isinstance(translations, dict):
         raise BicorefError('"translations" must be an object, such as {"human": ["One string for each sentence."]}')
@@ -89,6 +97,9 @@ def from_record(record: dict[str, Any], default_id: str = "") -> Document:
         entities=[_entity(entity, text) for entity in _list(record.get("entities", []), "entities")],
         noun_phrases=spans("noun_phrases"),
         heads=_heads(groups("heads")),
+        omissions=None if zeros is None else [_omission(zero, text) for zero in zeros],
+        quotations=None if quotes is None else [_quotation(quote, text) for quote in quotes],
+        partial=partial,
     )
     _check_agreement(document)
     return document
@@ -153,6 +164,30 @@ def _entity(value: Any, text: str) -> Segment:
     if not isinstance(value, list | tuple) or len(value) != 3:
         raise BicorefError(f'"entities" holds {_shown(value)} where [start, end, type] belongs')
     return Segment(*_spans([value[:2]], "entities", text)[0], _string(value[2], "entities"))
+
+
+def _take_labels(record: dict[str, Any], name: str, key: str) -> list[Any] | None:
+    """A field of this name that holds something else is the user's own, and stays for `extra`."""
+    value = record.get(name)
+    is_ours = isinstance(value, list) and (not value or any(isinstance(item, dict) and key in item for item in value))
+    return record.pop(name) if is_ours else None
+
+
+def _omission(value: Any, text: str) -> LabelledOmission:
+    at, role = (value.get("at"), value.get("role")) if isinstance(value, dict) else (None, None)
+    if at is None or not _is_whole(at) or not 0 <= at <= len(text) or role not in OMISSION_ROLES:
+        raise BicorefError(
+            f'"zeros" holds {_shown(value)}; each needs "at", an offset in the text, "role", which is "subject" or '
+            '"owner", and "antecedent"'
+        )
+    return LabelledOmission(int(at), role, _spans([value.get("antecedent")], "zeros.antecedent", text)[0])
+
+
+def _quotation(value: Any, text: str) -> LabelledQuotation:
+    if not isinstance(value, dict):
+        raise BicorefError(f'"quotes" holds {_shown(value)} where an object with "span" and "speaker" belongs')
+    speaker = None if value.get("speaker") is None else _spans([value["speaker"]], "quotes.speaker", text)[0]
+    return LabelledQuotation(_spans([value.get("span")], "quotes.span", text)[0], speaker)
 
 
 def _heads(pairs: list[list[Offsets]]) -> dict[Offsets, Offsets]:

@@ -12,7 +12,6 @@ from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
-from ..components.extensions import register_extensions
 from ..errors import BicorefError
 from ..text.parse import Offsets, Segment
 from .document import Document
@@ -50,7 +49,6 @@ def from_doc(doc: Doc, id: str = "") -> Document:
 
 def add_inputs(doc: Doc, document: Document, translation: str | None = "any") -> None:
     """Set `doc._.speakers`, and `doc._.translation` from the kind asked for, where the document has them."""
-    register_extensions()
 
     def segments(values: list[str]) -> list[tuple[int, int, str]]:
         return [(*sentence, value) for sentence, value in zip(document.sentences, values, strict=False) if value]
@@ -126,7 +124,6 @@ def _offsets(spans: Sequence[Span]) -> list[Offsets]:
 
 
 def _describe(doc: Doc, id: str) -> Document:
-    register_extensions()
     words = [token for token in doc if not token.is_space]
     document = Document(
         id=id,

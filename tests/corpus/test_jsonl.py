@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from spacy_bicoref.corpus.document import Document
+from spacy_bicoref.corpus.formats import read_corpus, write_corpus
 from spacy_bicoref.corpus.jsonl import read_jsonl, write_jsonl
 from spacy_bicoref.errors import FormatError
 
@@ -33,6 +34,20 @@ def test_a_windows_file_with_blank_lines_and_a_line_separator_in_its_text(tmp_pa
     assert read_jsonl(tmp_path / "a.jsonl") == [Document("7", "甲\u2028乙")]
 
 
+@pytest.mark.parametrize("suffix", ["jsonl", "spacy"])
+def test_omissions_and_quotations_are_labelled_empty_or_unlabelled(tmp_path, suffix):
+    zero, quote = {"at": 4, "role": "owner", "antecedent": [0, 2]}, {"span": [3, 6], "speaker": [0, 2]}
+    labels = [{"zeros": [zero], "quotes": [quote], "partial": True}, {"zeros": [], "quotes": []}, {"quotes": ["mine"]}]
+    documents = read_jsonl(saved(tmp_path, *(PLAIN | fields for fields in labels)))
+    assert [(d.omissions, d.quotations, d.partial, d.extra) for d in documents] == [
+        ([(4, "owner", (0, 2))], [((3, 6), (0, 2))], True, {}),
+        ([], [], False, {}),
+        (None, None, False, {"quotes": ["mine"]}),
+    ]
+    write_corpus(tmp_path / f"copy.{suffix}", documents)
+    assert read_corpus(tmp_path / f"copy.{suffix}") == documents
+
+
 def test_the_written_corpus_survives_writing(tmp_path):
     documents = read_jsonl(CORPUS / "written-dev.jsonl")
     documents[0].extra["note"] = {"checked": True}
@@ -55,6 +70,9 @@ def test_the_written_corpus_survives_writing(tmp_path):
         ({"translations": "Li said so."}, "must be an object"),
         ({"sentences": [[0, 6]], "translations": {"human": []}}, "give one for each"),
         ({"id": "mine-1"}, "also on line 1"),
+        ({"zeros": [{"at": 9, "role": "subject", "antecedent": [0, 2]}]}, "an offset in the text"),
+        ({"zeros": [{"at": 4, "role": "subject"}]}, '"zeros.antecedent" holds null'),
+        ({"quotes": [{"span": [3, 6], "speaker": "李明"}]}, '"quotes.speaker" holds "李明"'),
         ({"format_version": 2}, "upgrade"),
     ],
 )
