@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from ..errors import BicorefError
-from ..translation.lazy import PerProcess, prepare_torch, require, require_positive
+from ..errors import BicorefError, require_extra
+from ..translation.lazy import PerProcess, prepare_torch, require_positive
 from .words import SentencePair, align_in_windows
 
 DEFAULT_MODEL = "google-bert/bert-base-multilingual-cased"
@@ -26,7 +26,7 @@ class EmbeddingAligner:
     """`model` is a name on the Hugging Face Hub or a folder. The default model's revision is pinned."""
 
     def __init__(self, model: str = DEFAULT_MODEL, *, revision: str | None = None, layer: int = 8) -> None:
-        require("embedding-aligner", "transformers", "torch")
+        require_extra("embedding-aligner", "transformers", "torch")
         require_positive(layer=layer)
         self.model, self.layer = str(model), layer
         self.revision = revision or (DEFAULT_REVISION if model == DEFAULT_MODEL else None)

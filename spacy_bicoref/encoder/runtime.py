@@ -1,7 +1,6 @@
 """Finding, converting and running the encoder with ONNX Runtime."""
 
 import hashlib
-import importlib.util
 import os
 import tempfile
 import warnings
@@ -9,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..errors import BicorefError, BicorefWarning
+from ..errors import BicorefError, BicorefWarning, require_extra
 
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 REVISION = "8f23c25b06e129b6c986331a13d8d025a92cf0ea"
@@ -19,11 +18,7 @@ _LIBRARIES = ("onnxruntime", "onnx", "tokenizers", "safetensors", "huggingface_h
 
 
 def require_libraries() -> None:
-    if missing := [name for name in _LIBRARIES if importlib.util.find_spec(name) is None]:
-        raise BicorefError(
-            f'The accurate preset needs {", ".join(missing)}. Install the extra "accurate": '
-            'in the spacy_bicoref checkout, run pip install ".[accurate]".'
-        )
+    require_extra("accurate", *_LIBRARIES)
 
 
 def find_encoder(name: str) -> Path:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from types import ModuleType
 from unittest.mock import patch
 
-from ..errors import BicorefError
+from ..errors import BicorefError, require_extra
 
 _PRIVATE = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -18,11 +18,10 @@ _PRIVATE = {
 
 
 def import_ray() -> ModuleType:
-    try:
-        import ray
-        import ray.data
-    except ImportError as error:
-        raise BicorefError('This needs Ray Data. Install the extra "ray": pip install ".[ray]" in a clone.') from error
+    require_extra("ray", "ray", "pyarrow", "pandas")
+    import ray
+    import ray.data
+
     return ray
 
 

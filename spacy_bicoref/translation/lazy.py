@@ -1,9 +1,8 @@
-"""Optional libraries and large models, loaded only when and where they are used."""
+"""Large models and connections, loaded only when and where they are used."""
 
 import multiprocessing
 import os
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
@@ -11,12 +10,6 @@ from weakref import WeakSet
 from ..errors import BicorefError
 
 _Loaded = TypeVar("_Loaded")
-
-
-def require(extra: str, *modules: str) -> None:
-    """Fail now, and not on every document, if an extra is missing. Imports nothing."""
-    if missing := [module for module in modules if find_spec(module) is None]:
-        raise BicorefError(f"{', '.join(missing)} is not installed. In the checkout, run: pip install '.[{extra}]'")
 
 
 def require_positive(**settings: float) -> None:

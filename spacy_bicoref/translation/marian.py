@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ..errors import BicorefError
-from .lazy import PerProcess, cache_folder, prepare_torch, require, require_positive
+from ..errors import BicorefError, require_extra
+from .lazy import PerProcess, cache_folder, prepare_torch, require_positive
 
 _VOCABULARIES = ["source.spm", "target.spm"]
 _LONGEST_INPUT = 120  # pieces; these models were trained on sentences, and drop parts of anything longer
@@ -39,7 +39,7 @@ class MarianTranslator:
         compute_type: str = "int8",
         device: str = "cpu",
     ) -> None:
-        require("marian", "ctranslate2", "sentencepiece")
+        require_extra("marian", "ctranslate2", "sentencepiece")
         require_positive(beam_size=beam_size)
         self.model, self.revision = str(model), revision
         self.beam_size, self.compute_type, self.device = beam_size, compute_type, device
@@ -88,7 +88,7 @@ class MarianTranslator:
         return loading.result(), source, target
 
     def _convert(self, folder: Path) -> None:
-        require("marian", "transformers", "torch")
+        require_extra("marian", "transformers", "torch")
         from ctranslate2.converters import TransformersConverter
 
         prepare_torch()

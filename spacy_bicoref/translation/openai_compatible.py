@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..errors import BicorefError
-from .lazy import PerProcess, require, require_positive
+from ..errors import BicorefError, require_extra
+from .lazy import PerProcess, require_positive
 
 _INSTRUCTIONS = (
     "You translate Chinese into English. The user's message is a JSON object whose values are consecutive sentences "
@@ -70,7 +70,7 @@ class OpenAITranslator:
         batch_characters: int = 1500,
         options: Mapping[str, Any] | None = None,
     ) -> None:
-        require("openai", "openai")
+        require_extra("openai", "openai")
         require_positive(timeout=timeout, batch_characters=batch_characters)
         if max_retries < 0:
             raise BicorefError(f"`max_retries` is {max_retries}. Give 0 or more.")

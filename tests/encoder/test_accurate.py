@@ -1,5 +1,3 @@
-import importlib.util
-
 import numpy as np
 import pytest
 import spacy
@@ -84,6 +82,6 @@ def test_an_encoder_from_a_folder(encoder, pipeline, referents):
 def test_a_missing_model_or_extra_says_what_to_install(tmp_path, monkeypatch):
     with pytest.raises(BicorefError, match=r"lacks config\.json"):
         Encoder(str(tmp_path))
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    monkeypatch.setattr("spacy_bicoref.errors.find_spec", lambda name: None)
     with pytest.raises(BicorefError, match=r"\[accurate\]"):
         Encoder()

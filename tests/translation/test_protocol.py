@@ -5,8 +5,7 @@ import pytest
 from spacy import registry
 
 import spacy_bicoref.components.registered  # noqa: F401
-from spacy_bicoref.errors import BicorefError, BicorefWarning
-from spacy_bicoref.translation.lazy import require
+from spacy_bicoref.errors import BicorefError, BicorefWarning, require_extra
 from spacy_bicoref.translation.protocol import DictionaryTranslator, translate_or_warn
 
 SENTENCES = ["他来了。", "她走了。"]
@@ -39,8 +38,8 @@ def test_a_failure_becomes_a_warning(translator, cause):
 
 
 def test_a_missing_library_names_its_extra():
-    with pytest.raises(BicorefError, match=r"no_such_library is not installed.*\.\[marian\]"):
-        require("marian", "json", "no_such_library")
+    with pytest.raises(BicorefError, match=r"needs no_such_library\..*\.\[marian\]"):
+        require_extra("marian", "json", "no_such_library")
 
 
 def test_the_dictionary_translator_is_registered():
