@@ -32,7 +32,7 @@ commands:
     help: "Fit the English resolver on OntoGUM, LitBank and GAP"
     script:
       - "python -m spacy_bicoref.training.run english training/english.npz assets/upstream training/cache"
-    deps: ["spacy_bicoref/features/pair_features.py", "spacy_bicoref/mentions/english.py"]
+    deps: ["spacy_bicoref/resolvers/features/pair_features.py", "spacy_bicoref/alignment/english_mentions.py"]
     outputs: ["training/english.npz"]
 
   - name: "fit-fast"

@@ -5,18 +5,18 @@ from itertools import count, repeat
 
 from ..lexicon.dictionary import bundled_dictionary
 from ..lexicon.function_words import AGREEING_PRONOUNS, REFLEXIVES
-from ..mentions.english import english_mention
-from ..mentions.mention import Mention
 from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
 from ..translation.dictionary import DictionaryTranslation, translate
+from .english_mentions import english_mention
 from .english_side import Counterpart, EnglishSide, WordLink
 from .mentions import in_order
 
 
-def dictionary_side(parse: Parse, mentions: Sequence[Mention]) -> EnglishSide:
+def dictionary_side(parse: Parse, mentions: Sequence[ParsedMention]) -> EnglishSide:
     """Translate by dictionary. The English mentions are the Chinese ones' counterparts, and every link is sure."""
     translation = translate(parse, mentions)
-    english: list[Mention] = []
+    english: list[ParsedMention] = []
     counterparts: list[Counterpart | None] = []
     for mention in mentions:
         if translation.targets[mention.head] < 0:
@@ -28,7 +28,7 @@ def dictionary_side(parse: Parse, mentions: Sequence[Mention]) -> EnglishSide:
     return EnglishSide(translation.parse, *in_order(english, counterparts), words, translation.segments, True)
 
 
-def _counterpart(mention: Mention, translation: DictionaryTranslation) -> Mention:
+def _counterpart(mention: ParsedMention, translation: DictionaryTranslation) -> ParsedMention:
     parse, sources = translation.parse, translation.sources
     first = last = head = translation.targets[mention.head]
     lowest, highest, size = mention.first, mention.last, len(sources)

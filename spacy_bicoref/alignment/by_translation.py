@@ -8,9 +8,10 @@ import numpy as np
 from spacy.language import Language
 
 from ..errors import BicorefError
-from ..mentions.english import find_english_mentions
-from ..mentions.mention import Mention
-from ..text.parse import Parse, Segment
+from ..records.offsets import Segment
+from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
+from .english_mentions import find_english_mentions
 from .english_side import Counterpart, EnglishSide, WordLink
 from .mentions import align_mentions
 from .words import WordAligner
@@ -23,7 +24,7 @@ _LONGEST_TEXT = 20_000  # characters parsed at once
 
 def translated_side(
     parse: Parse,
-    mentions: Sequence[Mention],
+    mentions: Sequence[ParsedMention],
     segments: Sequence[Segment],
     english_nlp: Language,
     word_aligner: WordAligner,
@@ -44,7 +45,9 @@ def translated_side(
     return EnglishSide(english, english_mentions, counterparts, links, segments, False)
 
 
-def _carry_over(chinese: Sequence[Mention], english: list[Mention], counterparts: list[Counterpart | None]) -> None:
+def _carry_over(
+    chinese: Sequence[ParsedMention], english: list[ParsedMention], counterparts: list[Counterpart | None]
+) -> None:
     """Give counterparts their Chinese mention's speaker, and pass it on to the rest of their quotation."""
     speakers: dict[str, str] = {}
     aligned = [(mention, english[c.mention]) for mention, c in zip(chinese, counterparts, strict=True) if c]

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ..mentions.mention import Mention
-from ..text.parse import Parse, Segment
+from ..records.offsets import Segment
+from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
 
 
 class WordLink(NamedTuple):
@@ -26,7 +27,7 @@ class Counterpart(NamedTuple):
 @dataclass
 class EnglishSide:
     parse: Parse
-    mentions: list[Mention]
+    mentions: list[ParsedMention]
     counterparts: list[Counterpart | None]  # one for each Chinese mention
     words: list[WordLink]
     segments: list[Segment]  # Chinese offsets; `parse.text` is their English, joined by line ends

@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from ..mentions.english import NOUN_TAGS, english_mention
-from ..mentions.mention import Mention
 from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
+from .english_mentions import NOUN_TAGS, english_mention
 from .english_side import Counterpart, WordLink
 
 _LONGEST_SPAN = 40  # English tokens; boundaries further apart come from a wrong link
 
 
 def align_mentions(
-    chinese: Sequence[Mention], english: Sequence[Mention], english_parse: Parse, links: Iterable[WordLink]
-) -> tuple[list[Mention], list[Counterpart | None]]:
+    chinese: Sequence[ParsedMention], english: Sequence[ParsedMention], english_parse: Parse, links: Iterable[WordLink]
+) -> tuple[list[ParsedMention], list[Counterpart | None]]:
     """The English mentions with those that the boundary rule adds, and each Chinese mention's counterpart."""
     best: dict[int, WordLink] = {}
     posteriors: dict[tuple[int, int], float] = {}
@@ -43,8 +43,8 @@ def align_mentions(
 
 
 def in_order(
-    mentions: Sequence[Mention], counterparts: Iterable[Counterpart | None]
-) -> tuple[list[Mention], list[Counterpart | None]]:
+    mentions: Sequence[ParsedMention], counterparts: Iterable[Counterpart | None]
+) -> tuple[list[ParsedMention], list[Counterpart | None]]:
     """Sort mentions by `order`, and renumber the counterparts that point to them."""
     ranking = sorted(range(len(mentions)), key=lambda i: mentions[i].order)
     ranks = dict(zip(ranking, range(len(ranking)), strict=True))
@@ -52,7 +52,7 @@ def in_order(
     return [mentions[i] for i in ranking], renumbered
 
 
-def _by_head(mentions: Sequence[Mention], parse: Parse) -> dict[tuple[int, bool], int]:
+def _by_head(mentions: Sequence[ParsedMention], parse: Parse) -> dict[tuple[int, bool], int]:
     """Mentions by a token that counts as their head, and by whether they are coordinations.
 
     Any conjunct heads a coordination, since Chinese takes the last and English the first. Any word of a name heads

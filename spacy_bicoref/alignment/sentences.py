@@ -10,7 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from ..errors import BicorefError
-from ..text.parse import Parse, Segment
+from ..records.offsets import Segment
+from ..text.parse import Parse
 from .beads import WORDS_PER_CHARACTER, Bead, Bitext, best_beads
 from .lexical import TranslationTable
 from .names import plain, readings

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import BicorefError, BicorefWarning, FormatError
-from ..mentions.known_entities import known_entities
 from ..streaming.reading import JSONL_SUFFIXES, check_decoded, decode, numbered_lines, parse_line
 from ..streaming.records import Record
+from ..text.known_entities import known_entities
 
 STANDARD_INPUT = Path("-")
 SUFFIXES = (".txt", ".md", *JSONL_SUFFIXES)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import BicorefError, FormatError
-from ..resolvers.model import Model, bundled_model
+from ..resolvers.model import RankerWeights, bundled_weights
 from ..streaming.pipeline import DEFAULT_MODEL, Options, load_pipeline, load_spacy, resolver_of
 from . import common
 from .evaluate import figures_table, read_labelled, score
@@ -65,7 +65,7 @@ def train(
             samples, tuning = trainer.samples(documents), trainer.samples(held_out if tunes else [])
         common.say("Training.")
         if from_scratch:
-            trained: Model = trainer.train(samples, tuning, bundled_model().pair_resolvers.english)
+            trained: RankerWeights = trainer.train(samples, tuning, bundled_weights().pair_resolvers.english)
         else:
             trained = trainer.adapt(base, samples, tuning)
         trained.to_archive().save(output)

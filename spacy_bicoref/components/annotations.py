@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from ..text.parse import Offsets
+from ..records.offsets import Offsets
 from .links import covering_span
 from .storage import Record, read_records, records_at, text_length, write_records
 

@@ -7,12 +7,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..alignment.english_side import EnglishSide
-from ..features.bilingual import BilingualPairs
-from ..features.candidates import find_candidates
-from ..features.layout import Layout
 from ..mentions.attributes import is_possessive_qi
 from ..mentions.chinese import Discourse
-from ..resolvers.link import Link
+from ..mentions.link import MentionLink
+from ..resolvers.features.bilingual import BilingualPairs
+from ..resolvers.features.candidates import find_candidates
+from ..resolvers.features.mention_table import MentionTable
 from ..resolvers.methods import PAIR_METHODS
 from ..sieves.chinese import sieve_links
 from ..sieves.parameters import bundled_parameters
@@ -31,11 +31,11 @@ class Prediction(NamedTuple):
     reading: Reading
     discourse: Discourse
     side: EnglishSide
-    links: list[Link]
+    links: list[MentionLink]
 
 
 def pairs_of(discourse: Discourse, side: EnglishSide) -> BilingualPairs:
-    layout = Layout(discourse)
+    layout = MentionTable(discourse)
     return BilingualPairs(layout, find_candidates(layout), side)
 
 
@@ -64,7 +64,7 @@ class BilingualPronoun(ChinesePipe):
             predictions.append(Prediction(reading, discourse, side, self._resolve(reading, discourse, side)))
         return predictions
 
-    def _resolve(self, reading: Reading, discourse: Discourse, side: EnglishSide) -> list[Link]:
+    def _resolve(self, reading: Reading, discourse: Discourse, side: EnglishSide) -> list[MentionLink]:
         if not discourse.pronouns:
             return []
         if self.method == "sieve":

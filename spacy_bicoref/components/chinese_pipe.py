@@ -9,15 +9,15 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..archive import Archive
-from ..encoder.encoder import Encoder
 from ..encoder.runtime import DEFAULT_ENCODER
 from ..errors import BicorefError
-from ..lexicon.pronouns import PRONOUN
 from ..mentions.chinese import Discourse, build_discourse
-from ..mentions.known_entities import known_entities
+from ..mentions.encoder import Encoder
 from ..mentions.pruning import Finding
-from ..resolvers.model import PRESETS, Model, bundled_model
-from ..text.parse import Offsets
+from ..records.offsets import Offsets
+from ..resolvers.model import PRESETS, RankerWeights, bundled_weights
+from ..text.known_entities import known_entities
+from ..text.pronouns import PRONOUN
 from .base import BicorefPipe, Scorer, check_choice
 from .reading import Reading
 from .storage import read_records
@@ -49,18 +49,18 @@ class ChinesePipe(BicorefPipe):
         self.encoder = Encoder(encoder or DEFAULT_ENCODER) if preset == "accurate" else None
 
     @cached_property
-    def learned(self) -> Model:
+    def learned(self) -> RankerWeights:
         """Loaded on first use, since a saved pipeline brings its own copy of the file that `weights` names."""
         if self.weights is None:
-            return bundled_model(self.preset)
+            return bundled_weights(self.preset)
         if not Path(self.weights).is_file():
             raise BicorefError(
                 f'The weights "{self.weights}" are not a file. Give the file that `bicoref train` wrote.'
             )
         return self._checked(Archive.load(Path(self.weights)))
 
-    def _checked(self, archive: Archive) -> Model:
-        model = Model.from_archive(archive)
+    def _checked(self, archive: Archive) -> RankerWeights:
+        model = RankerWeights.from_archive(archive)
         if model.preset != self.preset:
             raise BicorefError(f'These weights are for the {model.preset} preset. Set "preset" to "{model.preset}".')
         return model

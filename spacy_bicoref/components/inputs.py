@@ -8,7 +8,7 @@ from typing import Any, Literal
 from spacy.tokens import Doc
 
 from ..errors import BicorefError
-from ..text.parse import Segment
+from ..records.offsets import Segment
 from .storage import read_records, text_length, write_records
 
 # "whole" is a string for all of a text; the other kinds come in segments.

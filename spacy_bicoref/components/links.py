@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
-from ..text.parse import Offsets
+from ..records.offsets import Offsets
 from .storage import Record, read_records, records_at, text_length, write_records
 
 _THIRD_PERSON = re.compile("[他她它牠祂][们們]?[俩倆]?|其")

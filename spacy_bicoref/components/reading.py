@@ -7,13 +7,14 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..alignment.english_side import EnglishSide
-from ..encoder.encoding import Encoding
 from ..errors import BicorefError
+from ..mentions.analysis import analyse
 from ..mentions.chinese import Discourse
-from ..mentions.mention import Mention
-from ..text.analysis import analyse
+from ..mentions.encoding import Encoding
+from ..records.offsets import Offsets, Segment
 from ..text.clean import CleanText, clean
-from ..text.parse import Offsets, Parse, Segment
+from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
 from .tokens import was_split
 
 _ANALYSIS = frozenset({"token.tag", "token.dep", "doc.ents"})
@@ -31,7 +32,7 @@ class Reading:
     side: EnglishSide | None = None
     written: list[Offsets] = field(default_factory=list)  # doc.spans["mentions"] as the detector left it
 
-    def offsets(self, mention: Mention) -> Offsets:
+    def offsets(self, mention: ParsedMention) -> Offsets:
         """In the user's text."""
         return self.cleaned.to_original(mention.start, mention.end)
 

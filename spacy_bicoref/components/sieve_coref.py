@@ -10,14 +10,13 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
 
+from ..alignment.english_mentions import english_mention
 from ..archive import Archive
 from ..errors import BicorefError
-from ..lexicon.pronouns import PRONOUN
 from ..mentions.chinese import Discourse
-from ..mentions.english import english_mention
-from ..mentions.mention import Mention
+from ..mentions.link import MentionLink
 from ..mentions.pruning import Finding
-from ..resolvers.link import Link
+from ..records.offsets import Offsets
 from ..sieves.arabic import arabic_passage
 from ..sieves.chains import run_rules
 from ..sieves.chinese import chinese_passage, inner_names, with_findings, without_entities
@@ -25,7 +24,9 @@ from ..sieves.english import english_passage
 from ..sieves.parameters import LANGUAGES, SieveParameters, Tuning, bundled_parameters
 from ..sieves.passage import Passage
 from ..sieves.rules import RULES
-from ..text.parse import Offsets, Parse
+from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
+from ..text.pronouns import PRONOUN
 from .base import BicorefPipe, Scorer
 from .chinese_pipe import ChinesePipe
 from .links import stored_links
@@ -130,7 +131,7 @@ class ChineseSieves(_Sieves, ChinesePipe):
         self.parameters = self._checked_parameters(archive.part("sieves"))
 
 
-def _with_links(doc: Doc, reading: Reading, discourse: Discourse) -> tuple[Discourse, list[Link]]:
+def _with_links(doc: Doc, reading: Reading, discourse: Discourse) -> tuple[Discourse, list[MentionLink]]:
     """The Doc's links by mention. A resolver of another run or preset may have linked phrases not found here."""
     text, stored = reading.parse.text, stored_links(doc)
     linked = [
@@ -148,7 +149,7 @@ def _with_links(doc: Doc, reading: Reading, discourse: Discourse) -> tuple[Disco
     for link, spans in zip(stored, linked, strict=True):
         if all(span in position for span in spans):  # else a known entity has taken a mention's place
             pronoun, antecedent, *referents = (position[span] for span in spans)
-            links.append(Link(pronoun, antecedent, tuple(referents), link.score))
+            links.append(MentionLink(pronoun, antecedent, tuple(referents), link.score))
     return discourse, links
 
 
@@ -198,7 +199,7 @@ class OtherSieves(_Sieves):
         self.parameters = self._checked_parameters(archive)
 
 
-def _given_mentions(parse: Parse, group: SpanGroup) -> list[Mention]:
+def _given_mentions(parse: Parse, group: SpanGroup) -> list[ParsedMention]:
     mentions = {}
     for span in group:
         first, last = bisect_left(parse.starts, span.start_char), bisect_left(parse.starts, span.end_char) - 1

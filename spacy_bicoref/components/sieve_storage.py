@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from ..text.parse import Offsets
+from ..records.offsets import Offsets
 from .links import covering_span
 from .storage import read_records, text_length, write_records
 

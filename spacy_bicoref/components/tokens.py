@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from spacy.tokens import Doc, SpanGroup
 
-from ..text.parse import Offsets
+from ..records.offsets import Offsets
 from .links import covering_span
 from .storage import read_records, write_records
 

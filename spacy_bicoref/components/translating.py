@@ -16,7 +16,8 @@ from ..alignment.sentences import align_sentences
 from ..alignment.words import WordAligner
 from ..errors import BicorefError
 from ..mentions.chinese import Discourse
-from ..text.parse import Parse, Segment
+from ..records.offsets import Segment
+from ..text.parse import Parse
 from ..translation.protocol import DictionaryTranslator, Translator, translate_or_warn
 from .annotations import store_alignments
 from .base import check_probability

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import FormatError
-from ..text.parse import Offsets, Segment
+from ..records.offsets import Offsets, Segment
 from .brackets import OpenBrackets, bracket_cells
 from .document import Document
 from .files import Line, numbered_lines

@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..text.parse import Offsets
+from ..records.offsets import Offsets
 from .brackets import bracket_cells
 from .conllu import ENTITY_FIELDS, SPACE_ESCAPES, Row, parse_conllu
 from .document import Document

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..text.parse import Offsets, Segment
+from ..records.offsets import Offsets, Segment
 
 OMISSION_ROLES = ("subject", "owner")
 

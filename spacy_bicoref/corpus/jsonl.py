@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import BicorefError, FormatError
-from ..text.parse import Offsets, Segment
+from ..records.offsets import Offsets, Segment
 from .document import OMISSION_ROLES, Document, LabelledOmission, LabelledQuotation
 from .files import json_objects, write_bytes
 from .standoff import Sources

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import BicorefError, FormatError
-from ..text.parse import Offsets
+from ..records.offsets import Offsets
 from .conll import BLANK, genre_of
 from .document import Document
 from .files import json_objects

@@ -13,7 +13,7 @@ from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
 from ..errors import BicorefError
-from ..text.parse import Offsets, Segment
+from ..records.offsets import Offsets, Segment
 from .document import Document
 from .jsonl import from_record, to_record
 from .words import PLAIN_TOKEN, cut

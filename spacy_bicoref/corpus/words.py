@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ..text.parse import Offsets
+from ..records.offsets import Offsets
 from .document import Document
 from .misfits import MERGED, NO_TOKEN, WIDENED, ZERO, Misfits
 

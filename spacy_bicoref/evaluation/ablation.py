@@ -11,9 +11,9 @@ import typer
 from ..alignment.english_side import EnglishSide
 from ..archive import Archive
 from ..corpus.formats import read_corpus
-from ..features.bilingual import BilingualPairs
-from ..features.ranker_features import static_blocks
-from ..resolvers.model import Model
+from ..resolvers.features.bilingual import BilingualPairs
+from ..resolvers.features.ranker_features import static_blocks
+from ..resolvers.model import RankerWeights
 from ..training.fit_ranker import fit_pair_resolvers, fit_ranker
 from ..training.run import read_config
 from ..training.train import Trainer
@@ -48,7 +48,7 @@ def main(
 ) -> None:
     """Mentions come from `weights`. Translation is by dictionary, silver data is left out, and nothing is tuned."""
     values, settings = read_config(config)
-    model = Model.from_archive(Archive.load(weights))
+    model = RankerWeights.from_archive(Archive.load(weights))
     trainer = Trainer(spacy.load(values["pipelines"]["chinese"]), None, settings, cache)
 
     def views_of(paths: Sequence[Path]) -> list[View]:

@@ -18,12 +18,12 @@ from ..corpus.document import Document
 from ..corpus.files import json_objects
 from ..corpus.jsonl import read_jsonl
 from ..errors import BicorefError, FormatError
-from ..lexicon.pronouns import PRONOUN
+from ..mentions.analysis import analyse
 from ..mentions.chinese import build_discourse
 from ..mentions.pruning import Finding
-from ..text.analysis import analyse
+from ..records.offsets import Offsets, Segment
 from ..text.clean import clean
-from ..text.parse import Offsets, Segment
+from ..text.pronouns import PRONOUN
 
 _COORDINATION = re.compile(".[、和与及][^的]+$")
 

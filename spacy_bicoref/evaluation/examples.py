@@ -10,8 +10,8 @@ from spacy.training import Example
 from ..components.links import stored_links
 from ..corpus.document import Document
 from ..corpus.examples import from_example
-from ..lexicon.pronouns import PRONOUN
 from ..text.clean import simplify
+from ..text.pronouns import PRONOUN
 from .pronoun_scores import GoldEntities, PredictedLink, Tally, tally
 
 

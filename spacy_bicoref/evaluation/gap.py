@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.scorer import PRFScore
 
 from ..corpus.document import Document
-from ..features.pair_features import PairFeatures
+from ..resolvers.features.pair_features import PairFeatures
 from ..resolvers.pair_resolvers import PairModel
 from ..training.fit_english import english_features
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ..corpus.document import Document
-from ..text.parse import Offsets
+from ..records.offsets import Offsets
 
 WRAPPERS = frozenset("《》〈〉“”‘’「」『』\"' \n")
 COORDINATORS = frozenset("和与與及、跟或")

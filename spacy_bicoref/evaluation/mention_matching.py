@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ..corpus.document import Document
 from ..errors import BicorefError
-from ..text.parse import Offsets
+from ..records.offsets import Offsets
 from .gold_entities import GoldEntities
 
 Matching = Literal["exact", "head", "partial", "yardstick"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..corpus.document import Document
 from ..errors import BicorefError
-from ..text.parse import Offsets
+from ..records.offsets import Offsets
 from .gold_entities import GoldEntities
 
 __all__ = ["GoldEntities", "PredictedLink", "TTest", "Tally", "paired_t_test", "tally"]

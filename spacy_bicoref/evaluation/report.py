@@ -10,7 +10,7 @@ from ..archive import Archive
 from ..corpus.english import read_gap
 from ..corpus.formats import read_corpus
 from ..errors import BicorefError
-from ..resolvers.model import Model
+from ..resolvers.model import RankerWeights
 from ..sieves.chinese import sieve_links
 from ..sieves.parameters import bundled_parameters
 from ..training.settings import Settings
@@ -23,7 +23,7 @@ from .tables import Tallies, markdown, method_tallies, percentages, table_2, tab
 _SURE = 0.9
 
 
-def sure_links(model: Model, views: Sequence[View]) -> str:
+def sure_links(model: RankerWeights, views: Sequence[View]) -> str:
     """How many links of labelled pronouns score 0.9 or more, and how many of those are right."""
     total = Tally()
     for view in views:
@@ -60,7 +60,10 @@ def translation_tables(views: Sequence[View], tallies: Tallies) -> list[str]:
 
 def main(weights: Path, corpora: list[Path], upstream: Path | None = None, cache: Path | None = None) -> None:
     """Print the paper's tables for each corpus, and PR^E on GAP's test set if the upstream folder is given."""
-    model, english = Model.from_archive(Archive.load(weights)), spacy.load("en_core_web_sm", exclude=["lemmatizer"])
+    model, english = (
+        RankerWeights.from_archive(Archive.load(weights)),
+        spacy.load("en_core_web_sm", exclude=["lemmatizer"]),
+    )
     reader = Trainer(spacy.load("zh_core_web_sm"), english, Settings(preset=model.preset), cache)
     for corpus in corpora:
         views = reader.views(model, reader.samples(read_corpus(corpus, upstream)))

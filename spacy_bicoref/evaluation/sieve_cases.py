@@ -9,11 +9,12 @@ from spacy.language import Language
 
 from ..alignment.by_dictionary import dictionary_side
 from ..corpus.document import Document
-from ..features.bilingual import BilingualPairs
-from ..features.candidates import find_candidates
-from ..features.layout import Layout
 from ..mentions.chinese import build_discourse
-from ..resolvers.model import Model
+from ..records.offsets import Offsets
+from ..resolvers.features.bilingual import BilingualPairs
+from ..resolvers.features.candidates import find_candidates
+from ..resolvers.features.mention_table import MentionTable
+from ..resolvers.model import RankerWeights
 from ..sieves.arabic import arabic_passage
 from ..sieves.chains import run_rules
 from ..sieves.chinese import chinese_passage, inner_names, with_findings, without_entities
@@ -21,7 +22,7 @@ from ..sieves.english import english_passage
 from ..sieves.parameters import SieveParameters, Tuning
 from ..sieves.passage import Passage
 from ..sieves.rules import RULES
-from ..text.parse import Offsets, Parse
+from ..text.parse import Parse
 from ..training.cache import cached_parses
 from ..training.samples import Sample, by_sentence
 from .chain_scores import ChainTally, chain_tally, match_mentions
@@ -74,7 +75,7 @@ def total(cases: Iterable[Case], tuning: Tuning) -> ChainTally:
 
 def chinese_cases(
     samples: Sequence[Sample],
-    model: Model,
+    model: RankerWeights,
     parameters: SieveParameters,
     track: str = "open",
     matching: Matching = "yardstick",
@@ -90,7 +91,7 @@ def chinese_cases(
         if track == "linked":
             links = []
             if discourse.pronouns:
-                layout, side = Layout(discourse), dictionary_side(discourse.parse, discourse.mentions)
+                layout, side = MentionTable(discourse), dictionary_side(discourse.parse, discourse.mentions)
                 links = model.resolve(BilingualPairs(layout, find_candidates(layout), side), sample.encoding)
         cases.append(Case(sample.document, chinese_passage(discourse, parameters, links, newswire), matching))
     return cases

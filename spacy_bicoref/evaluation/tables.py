@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from ..mentions.chinese import Discourse
-from ..resolvers.link import Link
-from ..resolvers.model import Model
+from ..mentions.link import MentionLink
+from ..resolvers.model import RankerWeights
 from ..training.views import View
 from .pronoun_scores import Tally, paired_t_test
 
@@ -32,7 +32,7 @@ def percentages(*fractions: float) -> list[str]:
 
 
 def method_tallies(
-    model: Model, views: Sequence[View], sieve: Callable[[Discourse], list[Link]] | None = None
+    model: RankerWeights, views: Sequence[View], sieve: Callable[[Discourse], list[MentionLink]] | None = None
 ) -> dict[str, list[Tally]]:
     """Baseline 2 is included if `sieve` is given."""
     tallies = {}

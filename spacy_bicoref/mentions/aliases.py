@@ -4,15 +4,15 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ..lexicon.persons import SURNAMES
-from .known_entities import KnownEntity
-from .mention import Mention
+from ..records.hints import KnownEntity
+from ..text.parsed_mention import ParsedMention
 
 _DEFINITE = re.compile("[这那该此]一?[个位名只家条本座所些种项件张台辆]?(?=.)")
 _INDEFINITE = re.compile("另?[一两三几某][个位名只家条本座所些种项件张台辆群]")
 _NOUN_REACH = 1000  # characters; further apart, two uses of a noun are seldom one thing
 
 
-def group_aliases(mentions: Sequence[Mention], known: Mapping[int, KnownEntity]) -> list[int]:
+def group_aliases(mentions: Sequence[ParsedMention], known: Mapping[int, KnownEntity]) -> list[int]:
     """For each mention, the first one of its entity. Each pronoun starts as an entity of its own."""
     entities: list[int] = []
     whole: dict[str, int] = {}
@@ -35,7 +35,7 @@ def group_aliases(mentions: Sequence[Mention], known: Mapping[int, KnownEntity])
     return entities
 
 
-def _short_forms(mention: Mention) -> list[str]:
+def _short_forms(mention: ParsedMention) -> list[str]:
     text = mention.text
     if mention.kind == "coordination":
         return []
@@ -47,7 +47,7 @@ def _short_forms(mention: Mention) -> list[str]:
     return forms
 
 
-def _fits(earlier: Mention, later: Mention) -> bool:
+def _fits(earlier: ParsedMention, later: ParsedMention) -> bool:
     if earlier.end > later.start or {earlier.gender, later.gender} == {"male", "female"}:
         return False
     if earlier.text == later.text and later.kind == "name":

@@ -6,12 +6,13 @@ from typing import cast
 
 from ..lexicon import persons
 from ..lexicon.dictionary import bundled_dictionary
-from ..lexicon.pronouns import pronoun_form
-from ..lexicon.word_knowledge import word_knowledge
-from ..lexicon.word_lists import WordLists, bundled_word_lists
+from ..records.resolution import Animacy, Gender, Number
 from ..text.parse import Parse
-from .mention import Animacy, Gender, Kind, Mention, Number
+from ..text.parsed_mention import Kind, ParsedMention
+from ..text.pronouns import pronoun_form
 from .pruning import Finding
+from .word_knowledge import word_knowledge
+from .word_lists import WordLists, bundled_word_lists
 
 _COUNTED = re.compile("(?P<count>[这那该每此]一?|[这那]?[一两二三四五六七八九十百千万几多数\\d]+[多余]?)(?P<measure>.)")
 _MANY = re.compile("[这那一有某]些|许多|很多|不少|众多|所有|大量|大批|部分|全体|各|[这那一][群批帮伙对双]")
@@ -20,11 +21,11 @@ _SURE = 0.9
 _TAKE_QI = frozenset("将把被对向为给与和同由使让令称劝请助求任")
 
 
-def describe(parse: Parse, finding: Finding, first: int, last: int) -> Mention:
+def describe(parse: Parse, finding: Finding, first: int, last: int) -> ParsedMention:
     text, head = parse.text[finding.start : finding.end], last
     while head > first and parse.tags[head] == "PU":
         head -= 1
-    mention = Mention(
+    mention = ParsedMention(
         finding.start, finding.end, first, last, head, parse.sentence_ids[head], text, parse.words[head], "noun"
     )
     if finding.kind == "pronoun":
@@ -41,7 +42,7 @@ def describe(parse: Parse, finding: Finding, first: int, last: int) -> Mention:
     return completed(mention, bundled_word_lists())
 
 
-def completed(mention: Mention, lists: WordLists) -> Mention:
+def completed(mention: ParsedMention, lists: WordLists) -> ParsedMention:
     """With the attributes that are still unknown looked up by its head word."""
     if mention.kind in ("pronoun", "coordination"):
         return mention
@@ -66,7 +67,7 @@ def _ending(text: str, words: frozenset[str]) -> str:
     return next((text[-size:] for size in (3, 2, 1) if text[-size:] in words), "")
 
 
-def _kind(parse: Parse, mention: Mention, finding: Finding) -> Kind:
+def _kind(parse: Parse, mention: ParsedMention, finding: Finding) -> Kind:
     if finding.kind == "coordination" and "的" not in mention.text[-5:]:
         return "coordination"
     word, dictionary = mention.head_word, bundled_dictionary()
@@ -92,7 +93,7 @@ def _sex_of_noun(text: str) -> Gender:
     return "unknown"
 
 
-def _animacy(mention: Mention, finding: Finding) -> Animacy:
+def _animacy(mention: ParsedMention, finding: Finding) -> Animacy:
     text, counted = mention.text.removesuffix("们"), _COUNTED.match(mention.text)
     measure = counted["measure"] if counted and "的" not in text else ""
     role = _ending(text, persons.ROLES)
@@ -107,7 +108,7 @@ def _animacy(mention: Mention, finding: Finding) -> Animacy:
     return "inanimate" if is_thing or finding.animate < 1 - _SURE else "unknown"
 
 
-def _number(mention: Mention, finding: Finding) -> Number:
+def _number(mention: ParsedMention, finding: Finding) -> Number:
     text = mention.text
     if mention.kind == "coordination" or text.endswith("们") or _ending(text, persons.GROUPS):
         return "plural"
@@ -122,7 +123,7 @@ def _number(mention: Mention, finding: Finding) -> Number:
     return "plural" if finding.plural > _SURE else "unknown"
 
 
-def _gender(mention: Mention, finding: Finding) -> Gender:
+def _gender(mention: ParsedMention, finding: Finding) -> Gender:
     if mention.animacy != "animate" or mention.kind == "coordination":
         return "neuter" if mention.animacy == "inanimate" else "unknown"
     if (sex := _sex_of_noun(mention.text.removesuffix("们"))) != "unknown":
@@ -135,7 +136,7 @@ def _gender(mention: Mention, finding: Finding) -> Gender:
     return "female" if femaleness > 1.5 else "male" if femaleness < -1.5 else "unknown"
 
 
-def is_possessive_qi(parse: Parse, mention: Mention) -> bool:
+def is_possessive_qi(parse: Parse, mention: ParsedMention) -> bool:
     """Whether this is 其 meaning X的 (其产品), and not an object or a subject (将其出售, 其生产的)."""
     after = mention.last + 1
     if mention.text != "其" or after == len(parse):

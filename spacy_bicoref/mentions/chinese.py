@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..text.analysis import recut
-from ..text.parse import Parse, Segment
+from ..records.hints import NO_CAST, Cast, KnownEntity
+from ..records.offsets import Segment
+from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
 from .aliases import group_aliases
+from .analysis import recut
 from .attributes import describe
-from .known_entities import KnownEntity, find_known
-from .mention import Mention
 from .pruning import Finding
 from .speakers import Utterance, find_labels, find_utterances
 
@@ -21,7 +22,7 @@ class Discourse:
     """A text as the resolvers see it. The lists after `parse` have one entry for each mention."""
 
     parse: Parse  # cut so that every mention is whole tokens
-    mentions: list[Mention]
+    mentions: list[ParsedMention]
     findings: list[Finding]
     entities: list[int]  # the first mention that is plainly of the same thing
     utterance_ids: list[int]  # -1 in narration
@@ -34,11 +35,11 @@ class Discourse:
 
 
 def build_discourse(
-    parse: Parse, findings: Sequence[Finding], speakers: Sequence[Segment] = (), known: Sequence[KnownEntity] = ()
+    parse: Parse, findings: Sequence[Finding], speakers: Sequence[Segment] = (), known: Cast = NO_CAST
 ) -> Discourse:
     """Describe what a `MentionModel` found, with what the user knows and the turn labels added."""
     labels = [] if speakers else find_labels(parse.text)
-    listed = find_known(parse.text, known)
+    listed = known.find(parse.text)
     findings = _with_certain(findings, {*listed, *(name for name, _ in labels)}, len(parse.text))
     pronouns = {(finding.start, finding.end): "PN" for finding in findings if finding.kind == "pronoun"}
     parse = recut(parse, [(finding.start, finding.end) for finding in findings], pronouns)
@@ -48,7 +49,7 @@ def build_discourse(
     ]
     known_at = {i: listed[m.start, m.end] for i, m in enumerate(mentions) if (m.start, m.end) in listed}
     for i, entity in known_at.items():
-        entity.impose(mentions[i])
+        _impose(entity, mentions[i])
     utterances = find_utterances(parse, mentions, speakers, labels)
     utterance_at = np.full(len(parse.text), -1)
     for number, utterance in enumerate(utterances):
@@ -59,6 +60,14 @@ def build_discourse(
             mention.speaker = utterances[number].speaker
             mention.quoted = utterances[number].source not in ("given", "label")
     return Discourse(parse, mentions, findings, group_aliases(mentions, known_at), utterance_ids, utterances, known_at)
+
+
+def _impose(entity: KnownEntity, mention: ParsedMention) -> None:
+    mention.kind = "name"
+    if entity.gender != "unknown":
+        mention.gender, mention.animacy = entity.gender, "inanimate" if entity.gender == "neuter" else "animate"
+    if entity.number != "unknown":
+        mention.number = entity.number
 
 
 def _with_certain(findings: Sequence[Finding], certain: set[tuple[int, int]], length: int) -> list[Finding]:

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..learning.hashing import Templates, bucket, codes, string_columns
-from ..learning.network import Block, no_dense
 from ..lexicon.dictionary import bundled_dictionary
 from ..lexicon.persons import FEMALE, GROUPS, MALE, ORGANISATIONS, ROLES, SURNAMES
-from ..lexicon.word_kinds import word_kind
-from ..lexicon.word_knowledge import word_knowledge
 from ..text.parse import Parse
 from .extraction import CONJUNCTIONS, Spans, character_tokens, matched, running_total
+from .feed_forward import FeatureBlock, no_dense
+from .hashing import Templates, bucket, codes, string_columns
+from .word_kinds import word_kind
+from .word_knowledge import word_knowledge
 
 States = Callable[[np.ndarray], np.ndarray]  # the encoder's state at each of some characters
 
@@ -104,7 +104,7 @@ class EdgeFeatures:
         self._vectors = word_knowledge().embed(parse.words)
         self._femaleness = np.array([word_knowledge().femaleness.get(character, 0) for character in text], np.float32)
 
-    def _characters(self, at: np.ndarray) -> Block:
+    def _characters(self, at: np.ndarray) -> FeatureBlock:
         """A block with one row for each distinct character position."""
         rows, index = np.unique(at, return_inverse=True)
         dense = [
@@ -114,14 +114,16 @@ class EdgeFeatures:
         ]
         if self._states:
             dense.append(self._states(rows))
-        return Block(self._codes[rows], np.hstack(dense, dtype=np.float16), index)
+        return FeatureBlock(self._codes[rows], np.hstack(dense, dtype=np.float16), index)
 
-    def ends(self, last_characters: np.ndarray) -> list[Block]:
+    def ends(self, last_characters: np.ndarray) -> list[FeatureBlock]:
         following = np.vstack([self._vectors[1:], np.zeros_like(self._vectors[:1])]).astype(np.float16)
-        next_tokens = Block(self._by_token["tag+1"].astype(np.uint32)[:, None], following, self.tokens[last_characters])
+        next_tokens = FeatureBlock(
+            self._by_token["tag+1"].astype(np.uint32)[:, None], following, self.tokens[last_characters]
+        )
         return [self._characters(last_characters), next_tokens]
 
-    def spans(self, spans: Spans) -> list[Block]:
+    def spans(self, spans: Spans) -> list[FeatureBlock]:
         parse, starts, ends = self.parse, spans.starts, spans.ends
         first, last, lengths = self.tokens[starts], self.tokens[ends - 1], ends - starts
 
@@ -169,7 +171,11 @@ class EdgeFeatures:
             "last_tag": self._by_token["tag"][last],
             "before_tag": self._by_token["tag-1"][first],
         }
-        return [self._characters(starts), self._characters(ends - 1), Block(_SPAN(columns), no_dense(len(starts)))]
+        return [
+            self._characters(starts),
+            self._characters(ends - 1),
+            FeatureBlock(_SPAN(columns), no_dense(len(starts))),
+        ]
 
     def _left_edges(self) -> tuple[np.ndarray, np.ndarray]:
         """For each token, where its subtree begins, and where its run of nouns does."""

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..lexicon.dictionary import bundled_dictionary
-from ..lexicon.pronouns import LOOKALIKE, PRONOUN
-from ..text.parse import Offsets, Parse
+from ..records.offsets import Offsets
+from ..text.parse import Parse
+from ..text.pronouns import LOOKALIKE, PRONOUN
 
 LONGEST_PHRASE = 36  # characters
 CONJUNCTIONS = frozenset({"和", "与", "及", "以及", "跟", "同", "、", "或", "或者", "还有"})

@@ -7,11 +7,12 @@ import numpy as np
 from scipy.special import expit
 
 from ..archive import Archive
-from ..learning.network import Network, softmax_with_none
-from ..lexicon.pronouns import DOUBTFUL
-from ..text.parse import Offsets, Parse
+from ..records.offsets import Offsets
+from ..text.parse import Parse
+from ..text.pronouns import DOUBTFUL
 from .edge_features import EdgeFeatures, States
 from .extraction import possible_last_characters, possible_spans, pronoun_spans
+from .feed_forward import FeedForward, softmax_with_none
 
 END_OUTPUTS = ("mention", "pronoun", "animate", "female", "plural")
 _LEAST_COORDINATION = 0.02
@@ -46,8 +47,8 @@ def is_doubtful(parse: Parse, token: int, start: int, end: int) -> bool:
 
 @dataclass
 class MentionModel:
-    ends: Network
-    starts: Network
+    ends: FeedForward
+    starts: FeedForward
     threshold: float
 
     def score_ends(self, features: EdgeFeatures) -> tuple[list[Offsets], np.ndarray]:
@@ -95,5 +96,5 @@ class MentionModel:
 
     @classmethod
     def from_archive(cls, archive: Archive) -> "MentionModel":
-        ends, starts = (Network.from_archive(archive.part(name)) for name in ("ends", "starts"))
+        ends, starts = (FeedForward.from_archive(archive.part(name)) for name in ("ends", "starts"))
         return cls(ends, starts, archive.values["threshold"])

@@ -8,9 +8,10 @@ from itertools import pairwise
 from typing import Literal
 
 from ..lexicon.persons import SPEECH_VERBS
-from ..text.parse import Offsets, Parse, Segment
+from ..records.offsets import Offsets, Segment
+from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
 from ..text.sentences import find_quotations
-from .mention import Mention
 
 _LABEL = re.compile(
     r"(?:^(?:[\[【][^\n\]】]{1,20}[\]】])?(?P<name>\w[\w· .]{0,14})|(?<=[。！？])(?P<inline>\w{1,4}))"
@@ -51,7 +52,7 @@ def find_labels(text: str) -> list[tuple[Offsets, Offsets]]:
 
 
 def find_utterances(
-    parse: Parse, mentions: Sequence[Mention], given: Sequence[Segment], labels: Sequence[tuple[Offsets, Offsets]]
+    parse: Parse, mentions: Sequence[ParsedMention], given: Sequence[Segment], labels: Sequence[tuple[Offsets, Offsets]]
 ) -> list[Utterance]:
     """Turns, then quotations, which may lie inside turns."""
     text, position = parse.text, {(mention.start, mention.end): i for i, mention in enumerate(mentions)}
@@ -63,7 +64,7 @@ def find_utterances(
 
 
 class _Attribution:
-    def __init__(self, parse: Parse, mentions: Sequence[Mention]) -> None:
+    def __init__(self, parse: Parse, mentions: Sequence[ParsedMention]) -> None:
         self.parse, self.mentions = parse, mentions
         self.starts = [mention.start for mention in mentions]
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..features.bilingual import BilingualPairs
-from ..features.layout import HE, SHE, I
-from ..lexicon.pronouns import BASES, pronoun_form
 from ..mentions.extraction import running_total
+from ..text.pronouns import BASES, pronoun_form
+from .features.bilingual import BilingualPairs
+from .features.mention_table import HE, SHE, I
 
 BARRED, UNLIKELY, RECALLED, FAVOURED = -50.0, -4.0, 7.5, 9.0
 _FAR = 400  # characters

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..encoder.encoding import Encoding
-from ..features.bilingual import BilingualPairs
-from ..features.ranker_features import CANDIDATE, PAIR, described_blocks
-from ..learning.network import Block, Network
+from ..mentions.encoding import Encoding
+from ..mentions.feed_forward import FeatureBlock, FeedForward
 from .constraints import score_offsets
-from .model import Model
+from .features.bilingual import BilingualPairs
+from .features.ranker_features import CANDIDATE, PAIR, described_blocks
+from .model import RankerWeights
 from .ranker import Step
 
 TOPICS = {
@@ -45,7 +45,9 @@ class Weighed(NamedTuple):
     evidence: list[tuple[str, float]]  # strongest first
 
 
-def weigh_candidates(model: Model, pairs: BilingualPairs, encoding: Encoding | None, pronoun: int) -> list[Weighed]:
+def weigh_candidates(
+    model: RankerWeights, pairs: BilingualPairs, encoding: Encoding | None, pronoun: int
+) -> list[Weighed]:
     """Likeliest first. A topic's weight is the log odds that a candidate would lose with its best rivals' values."""
     group = int(np.searchsorted(pairs.candidates.pronouns, pronoun))
     items = pairs.candidates.of(group)
@@ -89,18 +91,24 @@ def _topic(template: str) -> str:
     return next((topic for topic, names in _ATOMS.items() if atoms.intersection(names.split())), "syntax")
 
 
-def _one_row_each(block: Block) -> Block:
-    return block if block.item_rows is None else Block(block.codes[block.item_rows], block.dense[block.item_rows])
+def _one_row_each(block: FeatureBlock) -> FeatureBlock:
+    return (
+        block if block.item_rows is None else FeatureBlock(block.codes[block.item_rows], block.dense[block.item_rows])
+    )
 
 
 def _loss(
-    network: Network, blocks: list[Block], topics: list[tuple[np.ndarray, np.ndarray]], topic: str, rivals: np.ndarray
+    network: FeedForward,
+    blocks: list[FeatureBlock],
+    topics: list[tuple[np.ndarray, np.ndarray]],
+    topic: str,
+    rivals: np.ndarray,
 ) -> np.ndarray:
     scores = network(blocks)[:, 0]
     losses = np.zeros(len(scores))
     for rival in rivals:
         swapped = [
-            Block(
+            FeatureBlock(
                 np.where(of_codes == topic, b.codes[rival], b.codes),
                 np.where(of_dense == topic, b.dense[rival], b.dense),
             )

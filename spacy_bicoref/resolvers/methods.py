@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..features.bilingual import BilingualPairs
-from ..features.candidates import NEAREST
-from .link import Link
+from ..mentions.link import MentionLink
+from .features.bilingual import BilingualPairs
+from .features.candidates import NEAREST
 
 PAIR_METHODS = ("closest_first", "best_first", "projection", "english_first", "mixed_first", "average", "weighted")
 PAPER_THRESHOLD = 0.5
@@ -28,7 +28,7 @@ class MethodTuning(NamedTuple):
 
 def resolve_by_method(
     method: str, pairs: BilingualPairs, probabilities: np.ndarray, tuning: MethodTuning, threshold: float | None
-) -> list[Link]:
+) -> list[MentionLink]:
     candidates, layout = pairs.candidates, pairs.layout
     preceding = candidates.within(tuning.reach)
     threshold = PAPER_THRESHOLD if threshold is None else threshold
@@ -40,10 +40,12 @@ def resolve_by_method(
         groups, firsts = np.unique(candidates.groups[order], return_index=True)
         for pronoun, pair in zip(candidates.pronouns[groups].tolist(), order[firsts].tolist(), strict=True):
             chosen.setdefault(pronoun, (int(candidates.mentions[pair]), float(scores[pair])))
-    links: dict[int, Link] = {}
+    links: dict[int, MentionLink] = {}
     for pronoun, (antecedent, score) in sorted(chosen.items()):
         inherited = links[antecedent].referents if antecedent in links else ()
-        links[pronoun] = Link(pronoun, antecedent, inherited if layout.is_pronoun[antecedent] else (antecedent,), score)
+        links[pronoun] = MentionLink(
+            pronoun, antecedent, inherited if layout.is_pronoun[antecedent] else (antecedent,), score
+        )
     return list(links.values())
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cache
 
 from ..archive import BUNDLED, Archive
-from ..encoder.encoding import Encoding
 from ..errors import BicorefError
-from ..features.bilingual import BilingualPairs
-from ..features.ranker_features import static_blocks
+from ..mentions.encoding import Encoding
+from ..mentions.link import MentionLink
 from ..mentions.pruning import MentionModel
-from .link import Link
+from .features.bilingual import BilingualPairs
+from .features.ranker_features import static_blocks
 from .methods import MethodTuning, resolve_by_method
 from .pair_resolvers import PairResolvers
 from .ranker import Ranker
@@ -21,7 +21,7 @@ FEATURES_VERSION = 1
 
 
 @dataclass
-class Model:
+class RankerWeights:
     preset: str
     mentions: MentionModel
     pair_resolvers: PairResolvers
@@ -30,7 +30,7 @@ class Model:
 
     def resolve(
         self, pairs: BilingualPairs, encoding: Encoding | None, method: str = "ranker", threshold: float | None = None
-    ) -> list[Link]:
+    ) -> list[MentionLink]:
         if not len(pairs.candidates.mentions):
             return []
         probabilities = self.pair_resolvers(pairs)
@@ -46,7 +46,7 @@ class Model:
         return archive
 
     @classmethod
-    def from_archive(cls, archive: Archive) -> "Model":
+    def from_archive(cls, archive: Archive) -> "RankerWeights":
         if "features" not in archive.values:
             raise BicorefError("These weights are not a pronoun model. Give the file that `bicoref train` wrote.")
         if archive.values["features"] > FEATURES_VERSION:
@@ -61,5 +61,5 @@ class Model:
 
 
 @cache
-def bundled_model(preset: str = "fast") -> Model:
-    return Model.from_archive(Archive.load(BUNDLED / f"{preset}.npz"))
+def bundled_weights(preset: str = "fast") -> RankerWeights:
+    return RankerWeights.from_archive(Archive.load(BUNDLED / f"{preset}.npz"))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..archive import Archive
-from ..features.bilingual import BilingualPairs
+from .features.bilingual import BilingualPairs
 
 TABLE_SIZE = 1 << 20
 

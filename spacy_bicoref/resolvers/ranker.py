@@ -8,13 +8,13 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ..archive import Archive
-from ..features.bilingual import BilingualPairs
-from ..features.entity_state import EntityState
-from ..features.layout import ROLES, Layout
-from ..learning.network import Block, Network
-from ..lexicon.pronouns import BASES, pronoun_form
+from ..mentions.feed_forward import FeatureBlock, FeedForward
+from ..mentions.link import MentionLink
+from ..text.pronouns import BASES, pronoun_form
 from .constraints import BARRED, score_offsets
-from .link import Link
+from .features.bilingual import BilingualPairs
+from .features.entity_state import EntityState
+from .features.mention_table import ROLES, MentionTable
 
 OUTPUTS = ("antecedent", "referent", "part")
 TAKES_PARTS = np.array([*(pronoun_form(base).number == "plural" for base in BASES), False])
@@ -38,11 +38,11 @@ class Step(NamedTuple):
     """What the ranker saw and made of one pronoun's candidates."""
 
     group: int
-    entity_block: Block
+    entity_block: FeatureBlock
     probabilities: np.ndarray
 
 
-class Tuning(NamedTuple):
+class RankerTuning(NamedTuple):
     threshold: float = 0.3
     referent_threshold: float = 0.3
     # Logistic weights for a bias and the log odds of the link and of the referent: without a referent, then with one.
@@ -51,13 +51,15 @@ class Tuning(NamedTuple):
     def names(self, decision: Decision) -> bool:
         return bool(decision.referents and decision.referent_probability >= self.referent_threshold)
 
-    def links(self, decisions: Sequence[Decision], threshold: float | None = None) -> list[Link]:
+    def links(self, decisions: Sequence[Decision], threshold: float | None = None) -> list[MentionLink]:
         links = []
         for decision in decisions:
             named = self.names(decision)
             score = float(expit(evidence(decision) @ self.calibration[named]))
             if score >= (self.threshold if threshold is None else threshold):
-                links.append(Link(decision.pronoun, decision.antecedent, decision.referents if named else (), score))
+                links.append(
+                    MentionLink(decision.pronoun, decision.antecedent, decision.referents if named else (), score)
+                )
         return links
 
 
@@ -67,11 +69,11 @@ def evidence(decision: Decision) -> np.ndarray:
 
 @dataclass
 class Ranker:
-    network: Network
-    tuning: Tuning = Tuning()  # noqa: RUF009 (immutable)
+    network: FeedForward
+    tuning: RankerTuning = RankerTuning()  # noqa: RUF009 (immutable)
 
     def decide(
-        self, pairs: BilingualPairs, blocks: Sequence[Block], watch: Callable[[Step], None] | None = None
+        self, pairs: BilingualPairs, blocks: Sequence[FeatureBlock], watch: Callable[[Step], None] | None = None
     ) -> list[Decision]:
         layout, candidates = pairs.layout, pairs.candidates
         offsets, fits = score_offsets(pairs), layout.fit(candidates.mentions, candidates.anaphors)
@@ -90,7 +92,7 @@ class Ranker:
                 watch(Step(group, block, probabilities))
         return sorted(reading.decisions.values())
 
-    def _static_inputs(self, pairs: BilingualPairs, blocks: Sequence[Block]) -> Iterator[tuple[int, np.ndarray]]:
+    def _static_inputs(self, pairs: BilingualPairs, blocks: Sequence[FeatureBlock]) -> Iterator[tuple[int, np.ndarray]]:
         """In reading order, except that a speaker named after a quotation is resolved before the 我 inside it."""
         layout, candidates = pairs.layout, pairs.candidates
         for first in range(0, len(candidates.pronouns), _CHUNK):
@@ -110,7 +112,7 @@ class Ranker:
 
     @classmethod
     def from_archive(cls, archive: Archive) -> "Ranker":
-        return cls(Network.from_archive(archive), Tuning(**archive.values["tuning"]))
+        return cls(FeedForward.from_archive(archive), RankerTuning(**archive.values["tuning"]))
 
 
 def _softmax(scores: np.ndarray) -> np.ndarray:
@@ -121,7 +123,7 @@ def _softmax(scores: np.ndarray) -> np.ndarray:
 class _Reading:
     """The decisions on one document so far."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: MentionTable) -> None:
         self.layout, self.state = layout, EntityState(layout)
         self.decisions: dict[int, Decision] = {}
         self._pending = layout.is_pronoun.copy()

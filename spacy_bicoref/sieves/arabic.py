@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 
 from ..lexicon.english_words import word_set
-from ..mentions.mention import Mention
-from ..text.parse import Offsets, Parse
+from ..records.offsets import Offsets
+from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
 from .parameters import SieveParameters
 from .passage import Passage, Wording
 
@@ -20,7 +21,7 @@ def arabic_passage(text: str, spans: Iterable[Offsets], parameters: SieveParamet
         if words := _OPTIONAL.sub("", text[start:end]).split():
             string, head = " ".join(words), words[0]  # an Arabic phrase begins with its head
             is_pronoun = string.strip("-") in _PRONOUNS
-            mentions.append(Mention(start, end, 0, 0, 0, 0, string, head, "pronoun" if is_pronoun else "noun"))
+            mentions.append(ParsedMention(start, end, 0, 0, 0, 0, string, head, "pronoun" if is_pronoun else "noun"))
             wordings.append(Wording(string, head))
     likelihoods = [parameters.head_likelihood(mention.head_word, mention.kind) for mention in mentions]
     parse = Parse(text, [], [], [], [], [], [], [], [], [])

@@ -15,14 +15,14 @@ class Merge(NamedTuple):
 
 
 @dataclass(slots=True)
-class Entity:
+class Cluster:
     members: list[int]
     words: set[str]
     values: tuple[set[str], ...]  # the known numbers, genders, animacies, entity types, and genders of pronouns
     names: set[str]  # the heads of its names
     known: Hashable
 
-    def absorb(self, other: "Entity") -> None:
+    def absorb(self, other: "Cluster") -> None:
         self.members += other.members
         self.words |= other.words
         self.names |= other.names
@@ -31,17 +31,17 @@ class Entity:
             own |= more
 
 
-class Entities(dict[int, Entity]):
+class Entities(dict[int, Cluster]):
     """Each mention's entity, made when it is first asked for."""
 
     def __init__(self, passage: Passage) -> None:
         self.passage = passage
 
-    def __missing__(self, i: int) -> Entity:
+    def __missing__(self, i: int) -> Cluster:
         mention, wording = self.passage.mentions[i], self.passage.wordings[i]
         said = mention.gender if mention.kind == "pronoun" else "unknown"
         values = (mention.number, mention.gender, mention.animacy, mention.entity_type or "unknown", said)
-        entity = self[i] = Entity(
+        entity = self[i] = Cluster(
             [i],
             set(wording.words),
             tuple([set() if value == "unknown" else {value} for value in values]),

@@ -7,10 +7,12 @@ from dataclasses import replace
 
 from ..mentions.attributes import completed
 from ..mentions.chinese import Discourse, build_discourse
-from ..mentions.mention import Mention
+from ..mentions.link import MentionLink
 from ..mentions.pruning import Finding
-from ..resolvers.link import Link
-from ..text.parse import Parse, Segment
+from ..records.hints import Cast
+from ..records.offsets import Segment
+from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
 from .chains import run_rules
 from .parameters import SieveParameters
 from .passage import Passage, Wording
@@ -28,7 +30,10 @@ _DIRECTIONS = frozenset("东南西北前副")
 
 
 def chinese_passage(
-    discourse: Discourse, parameters: SieveParameters, links: Sequence[Link] | None = None, newswire: bool = False
+    discourse: Discourse,
+    parameters: SieveParameters,
+    links: Sequence[MentionLink] | None = None,
+    newswire: bool = False,
 ) -> Passage:
     parse = discourse.parse
     mentions = [
@@ -50,7 +55,7 @@ def chinese_passage(
     )
 
 
-def _with_likely_sex(mention: Mention, finding: Finding) -> Mention:
+def _with_likely_sex(mention: ParsedMention, finding: Finding) -> ParsedMention:
     """Rules cannot weigh a probability as the ranker does, so the detector's opinion of a name is made a verdict."""
     if mention.kind != "name" or mention.animacy != "animate" or mention.gender != "unknown":
         return mention
@@ -59,7 +64,7 @@ def _with_likely_sex(mention: Mention, finding: Finding) -> Mention:
     return replace(mention, gender="female" if finding.female > 0.5 else "male")
 
 
-def _wording(parse: Parse, mention: Mention, clause: int) -> Wording:
+def _wording(parse: Parse, mention: ParsedMention, clause: int) -> Wording:
     text, head = mention.text.replace("\n", ""), mention.head_word
     opens = not mention.start or parse.text[mention.start - 1] in "，。！？；：\n“”"
     is_owner = parse.text[mention.end : mention.end + 1] == "的"
@@ -107,10 +112,10 @@ def with_findings(discourse: Discourse, more: Iterable[Finding], speakers: Seque
     if not added:
         return discourse
     known = list(dict.fromkeys(discourse.known.values()))
-    return build_discourse(discourse.parse, [*discourse.findings, *added.values()], speakers, known)
+    return build_discourse(discourse.parse, [*discourse.findings, *added.values()], speakers, Cast(known))
 
 
-def sieve_links(discourse: Discourse, parameters: SieveParameters, *, closed: bool = False) -> list[Link]:
+def sieve_links(discourse: Discourse, parameters: SieveParameters, *, closed: bool = False) -> list[MentionLink]:
     """Baseline 2: each pronoun's closest earlier mention in its chain, and the closest that is no pronoun.
 
     Rules give no probability, so every score is 1.
@@ -123,5 +128,5 @@ def sieve_links(discourse: Discourse, parameters: SieveParameters, *, closed: bo
             if mentions[i].kind != "pronoun":
                 referents = (i,)
             elif place:
-                links.append(Link(i, cluster[place - 1], referents, 1.0))
+                links.append(MentionLink(i, cluster[place - 1], referents, 1.0))
     return sorted(links)

@@ -4,11 +4,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate, groupby
 
+from ..alignment.english_mentions import find_english_mentions, quotation_numbers
 from ..lexicon.english_words import word_set
-from ..mentions.english import find_english_mentions, quotation_numbers
-from ..mentions.mention import Mention
 from ..mentions.speakers import Utterance
-from ..text.parse import Parse, Segment
+from ..records.offsets import Segment
+from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
 from .parameters import SieveParameters
 from .passage import Passage, Wording
 
@@ -25,7 +26,10 @@ _CONVERSATION = 300  # characters of narration after which a new conversation be
 
 
 def english_passage(
-    parse: Parse, parameters: SieveParameters, speakers: Sequence[Segment] = (), mentions: list[Mention] | None = None
+    parse: Parse,
+    parameters: SieveParameters,
+    speakers: Sequence[Segment] = (),
+    mentions: list[ParsedMention] | None = None,
 ) -> Passage:
     mentions = find_english_mentions(parse) if mentions is None else mentions
     surnames = {m.head_word for m in mentions if m.kind == "name" and m.animacy == "animate" and m.first < m.head}
@@ -46,7 +50,7 @@ def english_passage(
     return Passage(parameters, parse, mentions, wordings, likelihoods, utterances, turns)
 
 
-def _wording(parse: Parse, mention: Mention, clause: int) -> Wording:
+def _wording(parse: Parse, mention: ParsedMention, clause: int) -> Wording:
     tokens = [(parse.words[i].lower(), parse.tags[i]) for i in range(mention.first, mention.last + 1)]
     if len(tokens) > 1 and tokens[-1][1] == "POS":
         tokens.pop()
@@ -68,7 +72,7 @@ def _wording(parse: Parse, mention: Mention, clause: int) -> Wording:
     )
 
 
-def _utterances(parse: Parse, mentions: Sequence[Mention], speakers: Sequence[Segment]) -> list[Utterance]:
+def _utterances(parse: Parse, mentions: Sequence[ParsedMention], speakers: Sequence[Segment]) -> list[Utterance]:
     """The given turns, then quotations, each spoken by the subject of a verb of speech beside it."""
     turns: list[Utterance] = []
     for start, end, name in sorted(speakers):

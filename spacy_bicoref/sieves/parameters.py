@@ -10,7 +10,7 @@ import numpy as np
 from ..archive import BUNDLED, Archive
 from ..errors import BicorefError
 from ..lexicon.dictionary import pack_lines, unpack_lines
-from ..lexicon.word_lists import WordLists
+from ..mentions.word_lists import WordLists
 
 LANGUAGES = ("zh", "en", "ar")
 SIEVES_VERSION = 1

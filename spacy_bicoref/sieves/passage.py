@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ..mentions.mention import Mention
+from ..mentions.link import MentionLink
 from ..mentions.speakers import Utterance
-from ..resolvers.link import Link
 from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
 from .parameters import SieveParameters
 
 Proposals = list[tuple[int, Sequence[int]]]  # mentions, each with its candidates in the order to try them
@@ -40,13 +40,13 @@ class Passage:
 
     parameters: SieveParameters
     parse: Parse
-    mentions: list[Mention]
+    mentions: list[ParsedMention]
     wordings: list[Wording]
     likelihoods: list[float]
     utterances: list[Utterance | None]  # None in narration
     turns: list[Utterance] = field(default_factory=list)  # every utterance, with or without a mention
     known: Mapping[int, Hashable] = field(default_factory=dict)
-    links: Sequence[Link] | None = None  # a pronoun resolver's, to take the pronoun sieve's place
+    links: Sequence[MentionLink] | None = None  # a pronoun resolver's, to take the pronoun sieve's place
     newswire: bool = False
     proposals: dict[Callable, Proposals] = field(default_factory=dict)  # kept, since tuning asks again and again
 

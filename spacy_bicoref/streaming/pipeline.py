@@ -12,8 +12,8 @@ from ..archive import Archive
 from ..components.base import check_choice, check_probability
 from ..components.bilingual_pronoun import METHODS, BilingualPronoun
 from ..errors import BicorefError
-from ..mentions.known_entities import known_entities
-from ..resolvers.model import PRESETS, Model
+from ..resolvers.model import PRESETS, RankerWeights
+from ..text.known_entities import known_entities
 
 DEFAULT_MODEL = "zh_core_web_sm"
 PIECE_SIZE, SMALLEST_PIECE, LARGEST_PIECE = 20_000, 100, 100_000
@@ -59,10 +59,10 @@ def load_chinese(name: str) -> Language:
     return nlp
 
 
-def read_weights(path: str) -> Model:
+def read_weights(path: str) -> RankerWeights:
     if not Path(path).is_file():
         raise BicorefError(f'The weights "{path}" are not a file. Give the file that `bicoref train` wrote.')
-    return Model.from_archive(Archive.load(Path(path)))
+    return RankerWeights.from_archive(Archive.load(Path(path)))
 
 
 def resolver_of(nlp: Language) -> BilingualPronoun | None:

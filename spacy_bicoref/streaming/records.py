@@ -9,7 +9,7 @@ from typing import Any
 
 from ..components.links import LinkOffsets
 from ..errors import BicorefError
-from ..text.parse import Offsets, Segment
+from ..records.offsets import Offsets, Segment
 
 LONGEST_TEXT = 5_000_000  # characters
 

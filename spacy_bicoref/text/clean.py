@@ -8,8 +8,8 @@ from functools import cache
 
 import opencc
 
+from ..records.offsets import Offsets, Segment
 from .hard_wraps import hard_wraps
-from .parse import Offsets, Segment
 
 _HAN = "\u3400-\u9fff"
 _WIDE = _HAN + "\u3001-\u303f\uff01-\uff65“”‘’…—·"

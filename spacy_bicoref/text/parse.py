@@ -2,19 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from spacy.tokens import Doc
 
-Offsets = tuple[int, int]
-
-
-class Segment(NamedTuple):
-    """A stretch of the Chinese text, with its English translation or its speaker's name."""
-
-    start: int
-    end: int
-    text: str
+from ..records.offsets import Offsets
 
 
 @dataclass

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from .parse import Offsets
+from ..records.offsets import Offsets
 
 LONGEST_SENTENCE = 400  # characters; unpunctuated text is cut here, so that work on a sentence stays bounded
 _SENTENCE_END = re.compile(r"[。！？!?]+[”’）)]*|…+[”’]|\n")

@@ -1,4 +1,4 @@
-"""One step of fitting a `Network`. The gradients are written out so that training needs only NumPy and SciPy."""
+"""One step of fitting a `FeedForward`. The gradients are written out so that training needs only NumPy and SciPy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ..learning.network import Block, Network, bag, softmax_with_none
+from ..mentions.feed_forward import FeatureBlock, FeedForward, bag, softmax_with_none
 
 
 class Target(NamedTuple):
@@ -20,7 +20,7 @@ class Target(NamedTuple):
 class Lesson(NamedTuple):
     """One document's items."""
 
-    blocks: Sequence[Block]
+    blocks: Sequence[FeatureBlock]
     targets: Sequence[Target]  # one for each output
     weight: float = 1.0
 
@@ -40,12 +40,12 @@ class Recipe:
     seed: int = 0
 
 
-def _stack(blocks: Sequence[Block]) -> Block:
+def _stack(blocks: Sequence[FeatureBlock]) -> FeatureBlock:
     index = None
     if blocks[0].item_rows is not None:
         offsets = np.cumsum([0, *(len(block.codes) for block in blocks)])
         index = np.concatenate([block.item_rows + offset for block, offset in zip(blocks, offsets, strict=False)])
-    return Block(
+    return FeatureBlock(
         np.concatenate([b.codes for b in blocks]), np.concatenate([b.dense for b in blocks], dtype=np.float32), index
     )
 
@@ -102,7 +102,7 @@ class Learner:
         self.output = _Parameter(random.normal(0, width**-0.5, (width + 1, outputs)))
         self.output.value[-1] = -2
 
-    def start_from(self, network: Network, member: int) -> None:
+    def start_from(self, network: FeedForward, member: int) -> None:
         self.hidden.value[:], self.output.value[:] = network.hidden[member], network.output[member]
         for number, (mean, spread) in enumerate(self.moments):
             self.embeddings[number].value[:] = network.embeddings[number][:, member]
@@ -114,7 +114,7 @@ class Learner:
     def _keep(self, shape: tuple[int, ...] | int, dropout: float) -> np.ndarray:
         return (self.random.integers(0, 256, shape, np.uint8) >= 256 * dropout) * np.float32(1 / (1 - dropout))
 
-    def _inputs(self, number: int, block: Block) -> tuple[np.ndarray, csr_matrix, np.ndarray]:
+    def _inputs(self, number: int, block: FeatureBlock) -> tuple[np.ndarray, csr_matrix, np.ndarray]:
         used = np.zeros(len(self.keys[number]) + 1, bool)
         used[block.codes] = True
         rows = (np.cumsum(used, dtype=np.int32) - 1)[block.codes]
@@ -156,7 +156,7 @@ class Learner:
             self.embeddings[number].update(sparse.T @ d_part, rate, decay, used)
             self.projections[number].update(_affine_gradient(dense, d_part), rate, decay)
 
-    def network(self) -> Network:
+    def network(self) -> FeedForward:
         """With the standardisation of dense inputs folded into the weights."""
         projections = []
         for weights, (mean, spread) in zip(self.projections, self.moments, strict=True):
@@ -165,7 +165,7 @@ class Learner:
         for table in self.embeddings:
             table.value[0] = 0
         embeddings = [table.value[:, None] for table in self.embeddings]
-        return Network(self.keys, embeddings, projections, self.hidden.value[None], self.output.value[None])
+        return FeedForward(self.keys, embeddings, projections, self.hidden.value[None], self.output.value[None])
 
 
 def _affine_gradient(inputs: np.ndarray, d_outputs: np.ndarray) -> np.ndarray:

@@ -13,9 +13,9 @@ from spacy.util import minibatch
 from tqdm import tqdm
 
 from ..corpus.files import write_bytes
-from ..encoder.encoder import WINDOW, Encoder
-from ..encoder.encoding import Attention, Encoding
 from ..encoder.runtime import LAYERS
+from ..mentions.encoder import WINDOW, Encoder
+from ..mentions.encoding import Attention, Encoding
 
 
 def cached_parses(nlp: Language, texts: Sequence[str], folder: Path | None) -> list[Doc]:

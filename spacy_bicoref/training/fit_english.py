@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from spacy.language import Language
 
+from ..alignment.english_mentions import find_english_mentions
 from ..corpus.document import Document
-from ..features.pair_features import PairFeatures
-from ..mentions.english import find_english_mentions
+from ..resolvers.features.pair_features import PairFeatures
 from ..resolvers.pair_resolvers import PairModel
 from ..text.parse import Parse
 from .cache import cached_parses

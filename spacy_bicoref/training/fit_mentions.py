@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..lexicon.pronouns import PRONOUN, pronoun_form
 from ..mentions.edge_features import EdgeFeatures
 from ..mentions.extraction import possible_spans
 from ..mentions.pruning import END_OUTPUTS, Finding, MentionModel, scored_characters
+from ..text.pronouns import PRONOUN, pronoun_form
 from .backprop import Lesson, Target
 from .fit_network import adapt_network, fit_network
 from .samples import Sample

@@ -1,4 +1,4 @@
-"""The training loop of a `Network`."""
+"""The training loop of a `FeedForward`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,11 +7,11 @@ import numpy as np
 from tqdm import tqdm
 
 from ..errors import BicorefError
-from ..learning.network import KeyIndex, Network
+from ..mentions.feed_forward import FeedForward, KeyIndex
 from .backprop import Learner, Lesson, Recipe
 
 
-def fit_network(lessons: Sequence[Lesson], recipe: Recipe, title: str, base: Network | None = None) -> Network:
+def fit_network(lessons: Sequence[Lesson], recipe: Recipe, title: str, base: FeedForward | None = None) -> FeedForward:
     lessons = [lesson for lesson in lessons if len(lesson.targets[0].groups)]
     if not lessons:
         raise BicorefError(f"The corpus has nothing to learn from for: {title}. Label chains that hold noun phrases.")
@@ -37,10 +37,10 @@ def fit_network(lessons: Sequence[Lesson], recipe: Recipe, title: str, base: Net
                     learner.step(batch, done=(epoch + step / len(batches)) / recipe.epochs)
                 progress.update()
             members.append(learner.network())
-    return Network.ensemble(members)
+    return FeedForward.ensemble(members)
 
 
-def adapt_network(base: Network, lessons: Sequence[Lesson], recipe: Recipe, title: str) -> Network:
+def adapt_network(base: FeedForward, lessons: Sequence[Lesson], recipe: Recipe, title: str) -> FeedForward:
     """Go on from `base` in smaller steps."""
     members, _, width = base.hidden.shape
     return fit_network(

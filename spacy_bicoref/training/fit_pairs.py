@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from ..errors import BicorefError
-from ..learning.network import bag
+from ..mentions.feed_forward import bag
 from ..resolvers.pair_resolvers import TABLE_SIZE, PairModel
 
 FOLDS = 3

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from tqdm import tqdm
 
-from ..features.candidates import NEAREST
-from ..features.entity_state import DENSE_WIDTH
-from ..features.ranker_features import static_blocks
-from ..learning.network import Block, Network
+from ..mentions.feed_forward import FeatureBlock, FeedForward
+from ..resolvers.features.candidates import NEAREST
+from ..resolvers.features.entity_state import DENSE_WIDTH
+from ..resolvers.features.ranker_features import static_blocks
 from ..resolvers.pair_resolvers import PairModel, PairResolvers
 from ..resolvers.ranker import TAKES_PARTS, Ranker, Step
 from .backprop import Lesson, Recipe, Target
@@ -65,12 +65,14 @@ def _with_entities(reader: Ranker, views: Sequence[View], lessons: Sequence[Less
         steps: list[Step] = []
         reader.decide(view.pairs, lesson.blocks, steps.append)
         blocks = [step.entity_block for step in sorted(steps, key=lambda step: step.group)]
-        entities = Block(np.vstack([block.codes for block in blocks]), np.vstack([block.dense for block in blocks]))
+        entities = FeatureBlock(
+            np.vstack([block.codes for block in blocks]), np.vstack([block.dense for block in blocks])
+        )
         whole.append(lesson._replace(blocks=[*lesson.blocks, entities]))
     return whole
 
 
-def _ignoring_entities(network: Network) -> Network:
+def _ignoring_entities(network: FeedForward) -> FeedForward:
     """The same network, accepting the block of entity evidence and giving it no weight."""
     shape = network.embeddings[-1].shape[1:]
     return replace(

@@ -21,7 +21,7 @@ from ..evaluation.chain_scores import ChainTally
 from ..evaluation.pronoun_scores import Tally
 from ..evaluation.sieve_cases import arabic_cases, chinese_cases, english_cases, total
 from ..evaluation.tables import method_tallies, table_2
-from ..resolvers.model import Model
+from ..resolvers.model import RankerWeights
 from ..resolvers.pair_resolvers import PairModel
 from ..sieves.chinese import sieve_links
 from ..sieves.parameters import SieveParameters
@@ -51,7 +51,7 @@ class EnglishResolvers(NamedTuple):
 
 class Outcome(NamedTuple):
     tallies: dict[str, list[Tally]]
-    model: Model
+    model: RankerWeights
     sieves: SieveParameters
 
 

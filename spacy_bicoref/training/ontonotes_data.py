@@ -17,8 +17,9 @@ from ..corpus.conll import read_conll
 from ..corpus.document import Document
 from ..corpus.files import numbered_lines
 from ..errors import BicorefError, BicorefWarning, FormatError
+from ..records.offsets import Segment
 from ..text.clean import simplify
-from ..text.parse import Parse, Segment
+from ..text.parse import Parse
 from ..translation.protocol import Translator, translate
 
 _FOLDERS = {"train": {"train"}, "dev": {"development", "dev"}, "test": {"test"}}

@@ -11,7 +11,7 @@ from ..archive import Archive
 from ..corpus.english import read_gap, read_litbank, read_ontogum
 from ..corpus.formats import read_corpus
 from ..errors import BicorefError
-from ..resolvers.model import Model
+from ..resolvers.model import RankerWeights
 from ..resolvers.pair_resolvers import PairModel
 from .fit_english import fit_english
 from .settings import Settings
@@ -24,7 +24,7 @@ def read_config(path: Path) -> tuple[Config, Settings]:
     return config, Settings().updated(config.get("training", {}))
 
 
-def train_from_config(config_path: Path, upstream: Path, cache: Path) -> Model:
+def train_from_config(config_path: Path, upstream: Path, cache: Path) -> RankerWeights:
     config, settings = read_config(config_path)
     require_upstream(upstream)
     chinese, english = (spacy.load(config["pipelines"][language]) for language in ("chinese", "english"))

@@ -7,12 +7,13 @@ from pathlib import Path
 from spacy.language import Language
 
 from ..corpus.document import Document
-from ..encoder.encoding import Encoding
 from ..evaluation.gold_entities import GoldEntities
+from ..mentions.analysis import analyse
 from ..mentions.edge_features import States
-from ..text.analysis import analyse
+from ..mentions.encoding import Encoding
+from ..records.offsets import Offsets, Segment
 from ..text.clean import CleanText, clean
-from ..text.parse import Offsets, Parse, Segment
+from ..text.parse import Parse
 from .cache import cached_parses
 
 

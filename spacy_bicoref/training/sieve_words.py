@@ -12,8 +12,8 @@ import typer
 from ..corpus.formats import read_corpus
 from ..errors import BicorefError
 from ..lexicon import persons
-from ..lexicon.pronouns import PRONOUN, pronoun_form
-from ..lexicon.word_lists import OPPOSITES, WordLists
+from ..mentions.word_lists import OPPOSITES, WordLists
+from ..text.pronouns import PRONOUN, pronoun_form
 from .samples import Sample, prepare
 
 _LEAST_DOCUMENTS = 3  # which also keeps one story's cast out of the lists

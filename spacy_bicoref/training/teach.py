@@ -14,9 +14,9 @@ import typer
 from ..archive import Archive
 from ..corpus.document import Document
 from ..corpus.files import write_bytes
-from ..resolvers.model import Model
+from ..records.offsets import Offsets
+from ..resolvers.model import RankerWeights
 from ..text.clean import clean
-from ..text.parse import Offsets
 from .raw_passages import Passage, raw_passages
 from .settings import Settings
 from .train import Trainer
@@ -38,7 +38,7 @@ def densest(passages: Sequence[Passage], characters: int) -> list[Passage]:
     return chosen
 
 
-def label(model: Model, view: View, passage: Passage) -> dict[str, Any]:
+def label(model: RankerWeights, view: View, passage: Passage) -> dict[str, Any]:
     """A standoff line whose chains are the model's aliases and links."""
     discourse, cleaned = view.pairs.layout.discourse, clean(passage.text)
     spans = [cleaned.to_original(mention.start, mention.end) for mention in discourse.mentions]
@@ -98,7 +98,7 @@ def main(
     labelled = sorted(corpus.glob("*-train.standoff.jsonl"))
     held_back = [corpus / "open-dev.standoff.jsonl", corpus / "reserved.jsonl"]
     passages = densest(raw_passages(upstream, labelled, held_back), characters)
-    model = Model.from_archive(Archive.load(weights))
+    model = RankerWeights.from_archive(Archive.load(weights))
     teacher = Trainer(spacy.load("zh_core_web_sm"), None, Settings(preset=model.preset), cache)
     views = teacher.views(model, teacher.samples([Document("", passage.text) for passage in passages]))
     lines = [label(model, view, passage) for view, passage in zip(views, passages, strict=True)]

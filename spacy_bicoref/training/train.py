@@ -7,12 +7,12 @@ from pathlib import Path
 from spacy.language import Language
 
 from ..corpus.document import Document
-from ..encoder.encoder import Encoder
 from ..encoder.runtime import DEFAULT_ENCODER
 from ..errors import BicorefError
 from ..evaluation.examples import with_pronouns
+from ..mentions.encoder import Encoder
 from ..resolvers.methods import MethodTuning
-from ..resolvers.model import Model
+from ..resolvers.model import RankerWeights
 from ..resolvers.pair_resolvers import PairModel
 from .cache import cached_encodings
 from .fit_mentions import adapt_mentions, fit_mentions
@@ -41,16 +41,16 @@ class Trainer:
                 sample.encoding = encoding
         return samples
 
-    def train(self, train: Sequence[Sample], dev: Sequence[Sample], english_resolver: PairModel) -> Model:
+    def train(self, train: Sequence[Sample], dev: Sequence[Sample], english_resolver: PairModel) -> RankerWeights:
         """Fit everything but PR^E from nothing."""
         _check(train)
         mentions, findings = fit_mentions(train, self.settings)
         views = make_views(train, findings, self.english)
         resolvers, probabilities = fit_pair_resolvers(views, english_resolver)
         ranker = fit_ranker(views, probabilities, self.settings.ranker)
-        return self.tune(Model(self.settings.preset, mentions, resolvers, MethodTuning(), ranker), dev)
+        return self.tune(RankerWeights(self.settings.preset, mentions, resolvers, MethodTuning(), ranker), dev)
 
-    def adapt(self, base: Model, train: Sequence[Sample], dev: Sequence[Sample]) -> Model:
+    def adapt(self, base: RankerWeights, train: Sequence[Sample], dev: Sequence[Sample]) -> RankerWeights:
         """Go on training a model's networks, which suits a corpus too small to learn from alone."""
         _check(train)
         views = self.views(base, train)
@@ -60,10 +60,10 @@ class Trainer:
             replace(base, mentions=adapt_mentions(base.mentions, train, self.settings), ranker=ranker), dev
         )
 
-    def views(self, model: Model, samples: Sequence[Sample]) -> list[View]:
+    def views(self, model: RankerWeights, samples: Sequence[Sample]) -> list[View]:
         return make_views(samples, [model.mentions(sample.parse, sample.states) for sample in samples], self.english)
 
-    def tune(self, model: Model, dev: Sequence[Sample]) -> Model:
+    def tune(self, model: RankerWeights, dev: Sequence[Sample]) -> RankerWeights:
         if not dev:
             return model
         trials = []

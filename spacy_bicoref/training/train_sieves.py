@@ -15,8 +15,8 @@ from ..corpus.formats import read_corpus
 from ..errors import BicorefError
 from ..evaluation.mention_matching import Matching
 from ..evaluation.sieve_cases import arabic_cases, chinese_cases, english_cases, total
-from ..lexicon.word_lists import bundled_word_lists
-from ..resolvers.model import Model, bundled_model
+from ..mentions.word_lists import bundled_word_lists
+from ..resolvers.model import RankerWeights, bundled_weights
 from ..sieves.parameters import SieveParameters
 from .fit_sieves import count_heads, count_pairs, tune
 from .samples import Sample
@@ -31,7 +31,7 @@ Output = Annotated[Path, typer.Option()]
 def fit_chinese(
     train: Sequence[Sample],
     dev: Sequence[Sample],
-    model: Model,
+    model: RankerWeights,
     parameters: SieveParameters,
     tracks: Sequence[str] = ("open", "closed", "linked"),
     matching: Matching = "yardstick",
@@ -66,13 +66,13 @@ def read_all(paths: Sequence[Path], upstream: Path | None = None) -> list[Docume
     return [document for path in paths for document in read_corpus(path, upstream)]
 
 
-def load_model(path: Path | None, preset: str = "fast") -> Model:
+def load_model(path: Path | None, preset: str = "fast") -> RankerWeights:
     if path and not path.is_file():
         raise BicorefError(f'The model "{path}" is not a file. Give the file that `bicoref train` wrote.')
-    return Model.from_archive(Archive.load(path)) if path else bundled_model(preset)
+    return RankerWeights.from_archive(Archive.load(path)) if path else bundled_weights(preset)
 
 
-def samples_for(model: Model, nlp: Language, documents: Sequence[Document], cache: Path | None) -> list[Sample]:
+def samples_for(model: RankerWeights, nlp: Language, documents: Sequence[Document], cache: Path | None) -> list[Sample]:
     return Trainer(nlp, None, Settings(preset=model.preset), cache).samples(documents)
 
 

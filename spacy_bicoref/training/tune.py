@@ -7,12 +7,12 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from ..evaluation.pronoun_scores import Tally
-from ..features.candidates import NEAREST
-from ..features.ranker_features import static_blocks
+from ..resolvers.features.candidates import NEAREST
+from ..resolvers.features.ranker_features import static_blocks
 from ..resolvers.methods import MethodTuning, resolve_by_method
-from ..resolvers.model import Model
+from ..resolvers.model import RankerWeights
 from ..resolvers.pair_resolvers import PairResolvers
-from ..resolvers.ranker import Decision, Tuning, evidence
+from ..resolvers.ranker import Decision, RankerTuning, evidence
 from .views import View
 
 _CONFIDENCES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
@@ -53,29 +53,31 @@ def tune_methods(views: Sequence[View], resolvers: PairResolvers) -> MethodTunin
     return MethodTuning(**hill_climb(values, _METHOD_4, lambda values: link_f("weighted", values)))
 
 
-def decide(model: Model, view: View) -> list[Decision]:
+def decide(model: RankerWeights, view: View) -> list[Decision]:
     if not len(view.pairs.candidates.mentions):
         return []
     blocks = static_blocks(view.pairs, model.pair_resolvers(view.pairs), view.sample.encoding)
     return model.ranker.decide(view.pairs, blocks)
 
 
-def tune_ranker(views: Sequence[View], model: Model) -> tuple[Tuning, float]:
+def tune_ranker(views: Sequence[View], model: RankerWeights) -> tuple[RankerTuning, float]:
     """The tuning, and the sum of link F and referent F that it gives."""
     decisions = [decide(model, view) for view in views]
-    start = Tuning()
+    start = RankerTuning()
     start = start._replace(calibration=[_calibrate(views, decisions, start, named) for named in (False, True)])
 
     def measure(values: dict[str, Any]) -> float:
-        total = sum((v.tally(Tuning(**values).links(own)) for v, own in zip(views, decisions, strict=True)), Tally())
+        total = sum(
+            (v.tally(RankerTuning(**values).links(own)) for v, own in zip(views, decisions, strict=True)), Tally()
+        )
         return total.link_f + total.referent_f
 
     values = hill_climb(start._asdict(), dict.fromkeys(("threshold", "referent_threshold"), _THRESHOLDS), measure)
-    return Tuning(**values), measure(values)
+    return RankerTuning(**values), measure(values)
 
 
 def _calibrate(
-    views: Sequence[View], decisions: Sequence[Sequence[Decision]], tuning: Tuning, named: bool
+    views: Sequence[View], decisions: Sequence[Sequence[Decision]], tuning: RankerTuning, named: bool
 ) -> list[float]:
     """A link counts as right when its antecedent is, and its referent too if it names one."""
     rows, right = [], []

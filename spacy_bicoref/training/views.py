@@ -11,12 +11,12 @@ from ..alignment.by_dictionary import dictionary_side
 from ..alignment.by_translation import translated_side
 from ..alignment.words import bundled_word_aligner
 from ..evaluation.pronoun_scores import PredictedLink, Tally, tally
-from ..features.bilingual import BilingualPairs
-from ..features.candidates import find_candidates
-from ..features.layout import Layout
 from ..mentions.chinese import build_discourse
+from ..mentions.link import MentionLink
 from ..mentions.pruning import Finding
-from ..resolvers.link import Link
+from ..resolvers.features.bilingual import BilingualPairs
+from ..resolvers.features.candidates import find_candidates
+from ..resolvers.features.mention_table import MentionTable
 from .samples import Sample, by_sentence
 
 DICTIONARY = "dictionary"
@@ -40,14 +40,14 @@ class View:
     def is_right(self, pronoun: int, mentions: Sequence[int]) -> bool:
         return bool(self.chains[pronoun] >= 0 and (self.chains[list(mentions)] == self.chains[pronoun]).all())
 
-    def predicted(self, link: Link) -> PredictedLink:
+    def predicted(self, link: MentionLink) -> PredictedLink:
         mentions = self.pairs.layout.discourse.mentions
         pronoun, antecedent, *referents = (
             (mentions[i].start, mentions[i].end) for i in (link.pronoun, link.antecedent, *link.referents)
         )
         return PredictedLink(pronoun, antecedent, referents[0] if len(referents) == 1 else None, link.score)
 
-    def tally(self, links: Sequence[Link]) -> Tally:
+    def tally(self, links: Sequence[MentionLink]) -> Tally:
         return tally(self.sample.document, map(self.predicted, links), self.sample.gold)
 
 
@@ -59,7 +59,7 @@ def make_views(
     for number, sample in enumerate(tqdm(samples, desc="Translating and aligning", unit="text", disable=None)):
         discourse = build_discourse(sample.parse, findings[number], sample.speakers)
         parse, mentions = discourse.parse, discourse.mentions
-        layout = Layout(discourse)
+        layout = MentionTable(discourse)
         candidates = find_candidates(layout)
         entities = [sample.gold.entity_of((mention.start, mention.end)) for mention in mentions]
         chains = np.array([-1 if entity is None else entity for entity in entities], int)

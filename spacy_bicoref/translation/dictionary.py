@@ -7,8 +7,9 @@ from typing import cast
 
 from ..lexicon.dictionary import bundled_dictionary
 from ..lexicon.persons import FEMALE, GROUPS, MALE, ROLES, SURNAMES
-from ..mentions.mention import Mention
-from ..text.parse import Parse, Segment
+from ..records.offsets import Segment
+from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
 from .english_tree import EnglishTree
 from .glosses import PERSON, Gloss, gloss_word
 from .pronouns import inflect_pronouns
@@ -27,7 +28,7 @@ class DictionaryTranslation:
     romanised: set[int]  # the Chinese tokens that are spelt out, not looked up
 
 
-def translate(parse: Parse, mentions: Sequence[Mention] = ()) -> DictionaryTranslation:
+def translate(parse: Parse, mentions: Sequence[ParsedMention] = ()) -> DictionaryTranslation:
     """Translate a parse of simplified Chinese. Its mentions, if given, tell names and people from other words."""
     tags, entity_types = _corrected(parse, mentions)
     # A coordination shares its head with a conjunct, and comes before it.
@@ -42,7 +43,7 @@ def translate(parse: Parse, mentions: Sequence[Mention] = ()) -> DictionaryTrans
     return _written_out(parse, tree, entity_types)
 
 
-def _corrected(parse: Parse, mentions: Sequence[Mention]) -> tuple[list[str], list[str]]:
+def _corrected(parse: Parse, mentions: Sequence[ParsedMention]) -> tuple[list[str], list[str]]:
     """Tags and entity types, where the mentions overrule the tagger."""
     tags, entity_types = list(parse.tags), list(parse.entity_types)
     for token, entity in enumerate(entity_types):
@@ -64,7 +65,7 @@ def _corrected(parse: Parse, mentions: Sequence[Mention]) -> tuple[list[str], li
     return tags, entity_types
 
 
-def _personal_name(parse: Parse, mention: Mention) -> range:
+def _personal_name(parse: Parse, mention: ParsedMention) -> range:
     """The tokens of a Chinese name that ends a person's mention. The tagger often takes them for common words."""
     head, end = mention.head, parse.end(mention.head)
     if mention.kind == "name" and end - mention.start <= 3 and mention.entity_type in ("", PERSON):

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from ..lexicon import function_words as grammar
-from ..mentions.mention import Mention
 from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention
 from .english_tree import EnglishTree
 from .glosses import phrase
 
@@ -14,7 +14,7 @@ _ONE = ("oneself", "oneself", "one's", "oneself")
 _SUBJECTS = ("nsubj", "nsubjpass")
 
 
-def inflect_pronouns(parse: Parse, tree: EnglishTree, mentions: Mapping[int, Mention]) -> None:
+def inflect_pronouns(parse: Parse, tree: EnglishTree, mentions: Mapping[int, ParsedMention]) -> None:
     """`mentions` maps a head to its mention. 其 and 自己 agree with the latest subject, which is only a guess."""
     words, deps = parse.words, tree.deps
     latest: tuple[str, ...] = _ONE
@@ -57,7 +57,7 @@ def _case(parse: Parse, tree: EnglishTree, token: int) -> int:
     return _OBJECT if role in ("dobj", "pobj", "attr", "prep") else _SUBJECT
 
 
-def _pronoun_for(mention: Mention) -> tuple[str, ...]:
+def _pronoun_for(mention: ParsedMention) -> tuple[str, ...]:
     if mention.number == "plural":
         return _THEY
     if mention.gender == "female":

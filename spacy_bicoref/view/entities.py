@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..components.links import LinkOffsets
+from ..records.offsets import Offsets
 from ..text.clean import simplify
-from ..text.parse import Offsets
 
 
 class Entity(NamedTuple):

@@ -12,7 +12,7 @@ from ..components.annotations import get_alignments
 from ..components.inputs import stored_translation
 from ..components.links import LinkOffsets, stored_links
 from ..errors import BicorefError
-from ..text.parse import Offsets, Segment
+from ..records.offsets import Offsets, Segment
 from .entities import Entity, group_entities
 
 _HUES = (215, 350, 140, 35, 275, 185, 75, 315, 15, 245)

@@ -5,8 +5,9 @@ import spacy
 from spacy_bicoref.alignment.by_translation import translated_side
 from spacy_bicoref.alignment.words import bundled_word_aligner
 from spacy_bicoref.errors import BicorefError
-from spacy_bicoref.mentions.mention import Mention
-from spacy_bicoref.text.parse import Parse, Segment
+from spacy_bicoref.records.offsets import Segment
+from spacy_bicoref.text.parse import Parse
+from spacy_bicoref.text.parsed_mention import ParsedMention
 
 
 def chinese(spaced):
@@ -19,7 +20,7 @@ def chinese(spaced):
 
 def mention(parse, first, last, kind="noun", **attributes):
     start, end = parse.starts[first], parse.end(last)
-    return Mention(start, end, first, last, last, 0, parse.text[start:end], parse.words[last], kind, **attributes)
+    return ParsedMention(start, end, first, last, last, 0, parse.text[start:end], parse.words[last], kind, **attributes)
 
 
 def aligner(table):

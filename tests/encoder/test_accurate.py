@@ -3,8 +3,8 @@ import pytest
 import spacy
 
 from spacy_bicoref import BicorefError
-from spacy_bicoref.encoder.encoder import LEFT_CONTEXT, WINDOW, Encoder, plan_windows
 from spacy_bicoref.encoder.runtime import LAYERS
+from spacy_bicoref.mentions.encoder import LEFT_CONTEXT, WINDOW, Encoder, plan_windows
 
 TEXT = "李明见到了王芳。她告诉他，会议取消了。"
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from spacy_bicoref.features.candidates import Candidates
+from spacy_bicoref.resolvers.features.candidates import Candidates
 from spacy_bicoref.resolvers.methods import MethodTuning, resolve_by_method
 
 NA = np.nan

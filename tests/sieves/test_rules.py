@@ -7,17 +7,17 @@ import pytest
 
 from spacy_bicoref.archive import Archive
 from spacy_bicoref.errors import BicorefError
-from spacy_bicoref.lexicon.pronouns import PRONOUN
-from spacy_bicoref.lexicon.word_lists import WordLists, bundled_word_lists
 from spacy_bicoref.mentions.chinese import build_discourse
+from spacy_bicoref.mentions.link import MentionLink
 from spacy_bicoref.mentions.pruning import Finding
-from spacy_bicoref.resolvers.link import Link
+from spacy_bicoref.mentions.word_lists import WordLists, bundled_word_lists
 from spacy_bicoref.sieves.arabic import arabic_passage
 from spacy_bicoref.sieves.chains import run_rules
 from spacy_bicoref.sieves.chinese import chinese_passage, sieve_links
 from spacy_bicoref.sieves.parameters import SieveParameters, Tuning, bundled_parameters
 from spacy_bicoref.sieves.rules import RULES
 from spacy_bicoref.text.parse import Parse
+from spacy_bicoref.text.pronouns import PRONOUN
 from spacy_bicoref.text.sentences import split_sentences
 
 UNTUNED = Tuning()
@@ -145,14 +145,14 @@ def test_unlikely_mentions_are_pruned():
 
 def test_links_take_the_pronoun_sieves_place():
     marked = "[爸爸] 看见 [哥哥] 。 [他] 笑 了 。"
-    assert merges(marked, links=[Link(2, 1, (1,), 0.9)]) == [("link_antecedent", "哥哥", "他")]
+    assert merges(marked, links=[MentionLink(2, 1, (1,), 0.9)]) == [("link_antecedent", "哥哥", "他")]
     assert merges(marked, links=[]) == []
-    assert merges("[爸爸] 看见 [哥哥] 。 [他们] 笑 了 。", links=[Link(2, 1, (0, 1), 0.9)]) == []
+    assert merges("[爸爸] 看见 [哥哥] 。 [他们] 笑 了 。", links=[MentionLink(2, 1, (0, 1), 0.9)]) == []
 
 
 def test_baseline_2_links_to_the_closest_mention_of_the_chain():
     links = sieve_links(discourse("[妈妈] 来 了 。 [她] 笑 了 。 [她] 走 了 。"), SieveParameters("zh"))
-    assert links == [Link(1, 0, (0,), 1.0), Link(2, 1, (0,), 1.0)]
+    assert links == [MentionLink(1, 0, (0,), 1.0), MentionLink(2, 1, (0,), 1.0)]
 
 
 def test_word_lists_fill_only_what_is_unknown():

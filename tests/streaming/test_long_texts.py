@@ -3,14 +3,14 @@ from itertools import pairwise
 import pytest
 
 from spacy_bicoref.components.links import LinkOffsets
-from spacy_bicoref.lexicon.pronouns import PRONOUN
-from spacy_bicoref.streaming import translation
-from spacy_bicoref.streaming.memory import Chains, carry_referents
-from spacy_bicoref.streaming.pieces import Window, cut_pieces
+from spacy_bicoref.documents import translation
+from spacy_bicoref.documents.memory import Chains, carry_referents
+from spacy_bicoref.documents.pieces import Window, cut_pieces
+from spacy_bicoref.documents.resolver import resolve_record
+from spacy_bicoref.records.offsets import Segment
 from spacy_bicoref.streaming.pipeline import Options, load_pipeline
 from spacy_bicoref.streaming.records import Record
-from spacy_bicoref.streaming.resolver import resolve_record
-from spacy_bicoref.text.parse import Segment
+from spacy_bicoref.text.pronouns import PRONOUN
 
 SMALL = Options(piece_size=120)
 WEATHER = "那年冬天特别冷，大雪下了三天三夜，道路都被封住了。\n"

@@ -3,8 +3,8 @@ import pytest
 
 from spacy_bicoref import FormatError
 from spacy_bicoref.archive import FORMAT_VERSION, Archive
-from spacy_bicoref.learning.hashing import Templates
-from spacy_bicoref.learning.network import Block, Network, no_dense
+from spacy_bicoref.mentions.feed_forward import FeatureBlock, FeedForward, no_dense
+from spacy_bicoref.mentions.hashing import Templates
 from spacy_bicoref.training.backprop import Lesson, Recipe, Target
 from spacy_bicoref.training.fit_network import adapt_network, fit_network
 
@@ -15,8 +15,8 @@ def agreement_lesson(random):
     """The right item of four has its group's colour, which no sum of the two blocks can tell. There may be none."""
     wanted, colours = random.integers(6, size=1), random.permutation(6)[:4]
     blocks = [
-        Block(wanted[:, None].astype(np.uint32), no_dense(1), np.zeros(4, int)),
-        Block(colours[:, None].astype(np.uint32), random.normal(50, 9, (4, 2)), np.arange(4)),
+        FeatureBlock(wanted[:, None].astype(np.uint32), no_dense(1), np.zeros(4, int)),
+        FeatureBlock(colours[:, None].astype(np.uint32), random.normal(50, 9, (4, 2)), np.arange(4)),
     ]
     return Lesson(blocks, [Target(np.zeros(4, int), colours == wanted)])
 
@@ -38,7 +38,7 @@ def test_it_learns_an_interaction_and_when_to_choose_none(learned):
 
 def test_saving_and_adapting_keep_what_it_learned(learned):
     network, lessons = learned
-    assert accuracy(Network.from_archive(Archive.from_bytes(network.to_archive().to_bytes())), lessons) > 0.95
+    assert accuracy(FeedForward.from_archive(Archive.from_bytes(network.to_archive().to_bytes())), lessons) > 0.95
     still = adapt_network(network, lessons, Recipe(epochs=1, learn_rate=0), "test")
     assert still(lessons[0].blocks) == pytest.approx(network(lessons[0].blocks), abs=1e-2)
 

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from spacy_bicoref.archive import Archive
 from spacy_bicoref.errors import BicorefError, FormatError
-from spacy_bicoref.resolvers.model import Model
+from spacy_bicoref.resolvers.model import RankerWeights
 from spacy_bicoref.sieves.parameters import SieveParameters
 from spacy_bicoref.training import ontonotes, ontonotes_data
 
@@ -102,7 +102,7 @@ def test_the_whole_workflow(root, tmp_path):
     assert re.findall(r"\(([\d.]+)\)", in_table_3) == ["63.8", "65.3", "64.5", "64.5", "67.0", "65.7"]
     for row in ("English", "Chinese closed", "Chinese open", "Arabic", r"`sieve` \(Baseline 2\)"):
         assert float(re.search(rf"\| {row} \| ([\d.]+)", report)[1]) > 70
-    assert Model.from_archive(Archive.load(output / "model.npz")).preset == "fast"
+    assert RankerWeights.from_archive(Archive.load(output / "model.npz")).preset == "fast"
     for language in ("zh", "en", "ar"):
         assert SieveParameters.from_archive(Archive.load(output / f"sieves-{language}.npz")).language == language
 

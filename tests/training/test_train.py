@@ -8,7 +8,7 @@ from spacy_bicoref.corpus.document import Document
 from spacy_bicoref.corpus.jsonl import read_jsonl
 from spacy_bicoref.evaluation.pronoun_scores import Tally
 from spacy_bicoref.evaluation.tables import method_tallies, table_2
-from spacy_bicoref.resolvers.model import bundled_model
+from spacy_bicoref.resolvers.model import bundled_weights
 from spacy_bicoref.training.fit_english import fit_english
 from spacy_bicoref.training.fit_pairs import soon_pairs
 from spacy_bicoref.training.raw_passages import raw_passages
@@ -30,7 +30,9 @@ def test_a_small_run_learns_and_its_weights_load(zh, pipeline, tmp_path):
     settings = Settings().updated({"pruning_thresholds": [0.02], "ends": SMALL, "starts": SMALL, "ranker": SMALL})
     trainer = Trainer(zh, None, settings, tmp_path)
     dev = trainer.samples(short_documents("dev"))
-    model = trainer.train(trainer.samples(short_documents("train")[:250]), dev, bundled_model().pair_resolvers.english)
+    model = trainer.train(
+        trainer.samples(short_documents("train")[:250]), dev, bundled_weights().pair_resolvers.english
+    )
     tallies = method_tallies(model, trainer.views(model, dev))
     assert sum(tallies["ranker"], Tally()).link_f > 0.45
     assert "| `weighted` (Method 4) |" in table_2(tallies)

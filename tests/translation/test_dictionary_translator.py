@@ -4,8 +4,8 @@ from itertools import accumulate
 import pytest
 
 from spacy_bicoref.alignment.by_dictionary import dictionary_side
-from spacy_bicoref.mentions.mention import Mention
 from spacy_bicoref.text.parse import Parse
+from spacy_bicoref.text.parsed_mention import ParsedMention
 from spacy_bicoref.translation.dictionary import translate
 from spacy_bicoref.translation.glosses import PERSON, gloss_word
 
@@ -21,7 +21,7 @@ def sentence(rows):
 
 def mention(parse, first, last, kind, **attributes):
     start, end = parse.starts[first], parse.end(last)
-    return Mention(start, end, first, last, last, 0, parse.text[start:end], parse.words[last], kind, **attributes)
+    return ParsedMention(start, end, first, last, last, 0, parse.text[start:end], parse.words[last], kind, **attributes)
 
 
 def arcs(parse):

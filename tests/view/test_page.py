@@ -5,7 +5,7 @@ import spacy
 
 from spacy_bicoref import BicorefError
 from spacy_bicoref.components.links import LinkOffsets
-from spacy_bicoref.text.parse import Segment
+from spacy_bicoref.records.offsets import Segment
 from spacy_bicoref.view import render
 from spacy_bicoref.view.entities import group_entities
 from spacy_bicoref.view.page import article, head

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from .dictionary import bundled_dictionary
-from .english_gender import denotes_person
+from ..lexicon.dictionary import bundled_dictionary
+from ..lexicon.english_gender import denotes_person
 
 
 class WordKind(NamedTuple):

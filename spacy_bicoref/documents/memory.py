@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..components.links import LinkOffsets
-from ..text.parse import Offsets
+from ..records.offsets import Offsets
 
 _KEPT = 6  # entities of each kind, so that a lone woman is not pushed out by pages of men
 _CONTEXT = 60  # characters kept on either side of a name

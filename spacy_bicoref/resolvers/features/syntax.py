@@ -1,12 +1,12 @@
 """Dependency stand-ins for the constituent features of Björkelund and Farkas, in either language."""
 
-from ..mentions.mention import Mention
-from ..text.parse import Parse
+from ...text.parse import Parse
+from ...text.parsed_mention import ParsedMention
 
 _LONGEST_PATH = 6
 
 
-def anchor(parse: Parse, mention: Mention) -> int:
+def anchor(parse: Parse, mention: ParsedMention) -> int:
     """The token by which the mention hangs in the tree."""
     token = mention.head
     for _ in range(_LONGEST_PATH):

@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_bicoref.mentions.english import english_mention, find_english_mentions
+from spacy_bicoref.alignment.english_mentions import english_mention, find_english_mentions
 from spacy_bicoref.text.parse import Parse
 
 

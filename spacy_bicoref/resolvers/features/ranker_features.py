@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ..encoder.encoding import Encoding
-from ..learning.hashing import Columns, Templates, bucket, codes, string_columns
-from ..learning.network import Block
-from ..mentions.extraction import running_total
+from ...mentions.encoding import Encoding
+from ...mentions.extraction import running_total
+from ...mentions.feed_forward import FeatureBlock
+from ...mentions.hashing import Columns, Templates, bucket, codes, string_columns
 from .bilingual import BilingualPairs
 from .dense_features import Dense, candidate_dense, pair_dense, pronoun_dense
-from .layout import Layout
+from .mention_table import MentionTable
 
 _SHARED = (
     *("role", "lead", "dep", "role dep", "before", "before_tag", "after", "after_tag", "after_tag after_tag2"),
@@ -51,14 +51,14 @@ _SURFACE = (
 )
 
 
-def static_blocks(pairs: BilingualPairs, probabilities: np.ndarray, encoding: Encoding | None) -> list[Block]:
+def static_blocks(pairs: BilingualPairs, probabilities: np.ndarray, encoding: Encoding | None) -> list[FeatureBlock]:
     """Blocks for pronouns, candidates and pairs. `probabilities` are PR^C, PR^E and PR^M for each pair, NaN for NA."""
     return [block for block, _ in described_blocks(pairs, probabilities, encoding)]
 
 
 def described_blocks(
     pairs: BilingualPairs, probabilities: np.ndarray, encoding: Encoding | None
-) -> list[tuple[Block, Dense]]:
+) -> list[tuple[FeatureBlock, Dense]]:
     """Each block with the parts of its dense input."""
     candidates, atoms = pairs.candidates, _mention_atoms(pairs)
     rows, index = np.unique(candidates.mentions, return_inverse=True)
@@ -73,7 +73,8 @@ def described_blocks(
         (PAIR(_pair_atoms(pairs, atoms, fit)), pair_dense(pairs, probabilities, fit, encoding), None),
     )
     return [
-        (Block(hashed, np.hstack(list(dense.values()), dtype=np.float16), at), dense) for hashed, dense, at in parts
+        (FeatureBlock(hashed, np.hstack(list(dense.values()), dtype=np.float16), at), dense)
+        for hashed, dense, at in parts
     ]
 
 
@@ -161,7 +162,7 @@ def _pair_atoms(pairs: BilingualPairs, atoms: Columns, fit: np.ndarray) -> Colum
     return columns | relations
 
 
-def _next_use(layout: Layout, a: np.ndarray, p: np.ndarray) -> np.ndarray:
+def _next_use(layout: MentionTable, a: np.ndarray, p: np.ndarray) -> np.ndarray:
     """How soon after the pronoun the candidate's entity is named again. In the same clause, it is someone else."""
     size = len(layout.entities)
     ordered = np.sort(layout.entities * size + np.arange(size))

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..lexicon.pronouns import PRONOUN
-from ..text.parse import Offsets, Segment
+from ..records.offsets import Offsets, Segment
+from ..text.pronouns import PRONOUN
 
 # From the best place to cut to the worst: a paragraph's end, a sentence's, a clause's.
 _BREAKS = [re.compile(pattern) for pattern in (r"\n", r"[。！？!?…]+[”’）)]*", r"[，；：、\s]")]

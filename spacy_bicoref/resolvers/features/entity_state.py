@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..learning.hashing import Templates, bucket
-from ..learning.network import Block
-from ..lexicon.pronouns import BASES
-from .layout import HE, NOT_A_PRONOUN, SHE, I, Layout
+from ...mentions.feed_forward import FeatureBlock
+from ...mentions.hashing import Templates, bucket
+from ...text.pronouns import BASES
+from .mention_table import HE, NOT_A_PRONOUN, SHE, I, MentionTable
 
 ENTITY = Templates(
     *("count", "count base", "recency base", "recency last_role", "last_role role recency", "last_base base"),
@@ -26,7 +26,7 @@ _HALF_LIFE = 6.0  # clauses
 class EntityState:
     """Arrays with one entry for each entity, which is known by the index of its first mention."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: MentionTable) -> None:
         size = len(layout.entities)
         self.layout, self.entities = layout, layout.entities.copy()
         self.confidence = np.ones(size)  # of each pronoun's link
@@ -63,7 +63,7 @@ class EntityState:
         self._subjecthood[entity] = self._subjecthood[entity] * fading + weight * layout.is_subject[mention]
         self._latest[entity] = mention
 
-    def block(self, pronoun: int, candidates: np.ndarray, fit: np.ndarray) -> Block:
+    def block(self, pronoun: int, candidates: np.ndarray, fit: np.ndarray) -> FeatureBlock:
         layout, entities, base = self.layout, self.entities[candidates], self.layout.bases[pronoun]
         latest, forms, count = self._latest[entities], self._forms[entities], self._count[entities]
         gap = np.abs(layout.clauses[pronoun] - layout.clauses[latest])
@@ -104,4 +104,4 @@ class EntityState:
             "confidence": bucket(self.confidence[candidates], (0.5, 0.8)),
         }
         amounts = np.log1p(np.array([salience, subjecthood, np.minimum(count, 12), np.minimum(same_form, 6)]))
-        return Block(ENTITY(columns), np.vstack([shares, amounts]).T.astype(np.float16))
+        return FeatureBlock(ENTITY(columns), np.vstack([shares, amounts]).T.astype(np.float16))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .layout import Layout
+from .mention_table import MentionTable
 
 NEAREST = 22
 _SALIENT = 8  # entities from further back, each by its latest name or noun phrase
@@ -32,7 +32,7 @@ class Candidates(NamedTuple):
         return slice(self.offsets[group], self.offsets[group + 1])
 
 
-def find_candidates(layout: Layout) -> Candidates:
+def find_candidates(layout: MentionTable) -> Candidates:
     pronouns, nominals = np.flatnonzero(layout.is_pronoun), np.flatnonzero(~layout.is_pronoun)
     latest: dict[tuple[int, ...], list[int]] = {}
     speaker_names = {int(layout.names_speaker[i]): i for i in nominals[::-1].tolist()}
@@ -62,7 +62,7 @@ def find_candidates(layout: Layout) -> Candidates:
     return Candidates(pronouns, np.cumsum([0, *sizes]), numbers, np.concatenate([np.zeros(0, int), *groups]))
 
 
-def _salient(layout: Layout, earlier: np.ndarray, pronoun: int, chosen: set[int]) -> list[int]:
+def _salient(layout: MentionTable, earlier: np.ndarray, pronoun: int, chosen: set[int]) -> list[int]:
     if not len(earlier) or earlier[0] >= pronoun - NEAREST:
         return []
     if len(earlier) > 300:  # of the distant ones, only likely people are worth weighing

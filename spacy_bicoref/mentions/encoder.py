@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from thinc.api import get_current_ops
 
-from ..lexicon.pronouns import PRONOUN
+from ..encoder.runtime import DEFAULT_ENCODER, find_encoder, open_session
+from ..text.pronouns import PRONOUN
 from .encoding import HIDDEN_SIZE, Attention, Encoding
-from .runtime import DEFAULT_ENCODER, find_encoder, open_session
 
 WINDOW = 446  # tokens
 LEFT_CONTEXT, RIGHT_CONTEXT = 170, 30  # the least that a pronoun gets, where the text has it
@@ -21,22 +21,22 @@ _KNOWN_MARKS = str.maketrans("“”‘’…—", "「」『』.-")
 _BARE_LINE_END = re.compile(r"(?<=\w)\n")
 
 
-class Window(NamedTuple):
+class EncoderWindow(NamedTuple):
     start: int  # tokens
     end: int
     pronouns: list[int]  # positions in the list of pronouns
 
 
-def plan_windows(pronoun_tokens: Sequence[int], length: int) -> list[Window]:
+def plan_windows(pronoun_tokens: Sequence[int], length: int) -> list[EncoderWindow]:
     """Few windows that give each pronoun its context. Text far from every pronoun is in none."""
-    windows: list[Window] = []
+    windows: list[EncoderWindow] = []
     for number, token in enumerate(pronoun_tokens):
         if windows and min(token + RIGHT_CONTEXT, length) <= windows[-1].start + WINDOW:
             start, _, members = windows.pop()
         else:
             start, members = 0 if token + RIGHT_CONTEXT <= WINDOW else token - LEFT_CONTEXT, []
         members.append(number)
-        windows.append(Window(start, min(length, start + WINDOW, token + 2 * RIGHT_CONTEXT), members))
+        windows.append(EncoderWindow(start, min(length, start + WINDOW, token + 2 * RIGHT_CONTEXT), members))
     return windows
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..lexicon.pronouns import BASES, pronoun_form
-from ..lexicon.word_kinds import word_kind
-from ..mentions.chinese import Discourse
-from ..mentions.extraction import matched
+from ...mentions.chinese import Discourse
+from ...mentions.extraction import matched
+from ...mentions.word_kinds import word_kind
+from ...text.pronouns import BASES, pronoun_form
 from .pair_features import PairFeatures
 
 _CLAUSE_END = re.compile("[，。；：！？!?\n“”]|…+")
@@ -35,7 +35,7 @@ class Surroundings(NamedTuple):
     next_verb: str
 
 
-class Layout:
+class MentionTable:
     def __init__(self, discourse: Discourse) -> None:
         parse, mentions = discourse.parse, discourse.mentions
         self.discourse, self.pairs = discourse, PairFeatures(parse, mentions, english=False)

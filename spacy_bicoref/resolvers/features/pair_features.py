@@ -9,10 +9,10 @@ from functools import cache, partial
 
 import numpy as np
 
-from ..learning.hashing import Columns, Templates, bucket, codes, string_columns
-from ..lexicon.english_gender import gender_shares
-from ..mentions.mention import Mention
-from ..text.parse import Parse
+from ...lexicon.english_gender import gender_shares
+from ...mentions.hashing import Columns, Templates, bucket, codes, string_columns
+from ...text.parse import Parse
+from ...text.parsed_mention import ParsedMention
 from .syntax import ancestors, anchor, expansion, path
 
 DISTANCES = (1, 2, 3, 4, 5, 8, 12, 20)
@@ -50,7 +50,7 @@ _ATOMS = (
 class PairFeatures:
     """Describes pairs of mentions of one text."""
 
-    def __init__(self, parse: Parse, mentions: Sequence[Mention], *, english: bool) -> None:
+    def __init__(self, parse: Parse, mentions: Sequence[ParsedMention], *, english: bool) -> None:
         self.parse, self.mentions = parse, mentions
         self.templates = ENGLISH if english else CHINESE
         self.anchors = [anchor(parse, mention) for mention in mentions]

@@ -4,7 +4,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from ..lexicon.dictionary import bundled_dictionary
-from .parse import Offsets, Parse
+from ..records.offsets import Offsets
+from ..text.parse import Parse
 
 _SHORTEST, _LONGEST = 3, 6  # two characters match by chance too often
 

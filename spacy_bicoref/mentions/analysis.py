@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from spacy.tokens import Doc
 
-from .clean import CleanText
+from ..records.offsets import Offsets
+from ..text.clean import CleanText
+from ..text.parse import Parse
+from ..text.sentences import split_sentences
 from .names import cut_names, join_names
-from .parse import Offsets, Parse
-from .sentences import split_sentences
 
 # Punctuation and emoji that the segmenter leaves stuck to a word.
 _STUCK = re.compile("[“”‘’《》（）()，。！？；：、\\s\u2600-\u27bf\U0001f000-\U0001faff]")

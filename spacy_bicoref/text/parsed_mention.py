@@ -1,16 +1,15 @@
-"""The record of one mention, in either language."""
+"""A mention with its tokens in a parse, in either language."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+from ..records.resolution import Animacy, Gender, Number
+
 Kind = Literal["pronoun", "name", "noun", "coordination"]
-Gender = Literal["male", "female", "neuter", "unknown"]
-Number = Literal["singular", "plural", "unknown"]
-Animacy = Literal["animate", "inanimate", "unknown"]
 
 
 @dataclass(slots=True)
-class Mention:
+class ParsedMention:
     """Lists of mentions are sorted by `order`."""
 
     start: int  # characters of the parsed text
@@ -35,5 +34,5 @@ class Mention:
         """By where it starts, and the outer of two nested mentions first."""
         return self.start, -self.end
 
-    def contains(self, other: "Mention") -> bool:
+    def contains(self, other: "ParsedMention") -> bool:
         return self.start <= other.start and other.end <= self.end

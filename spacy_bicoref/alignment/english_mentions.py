@@ -6,8 +6,9 @@ from functools import lru_cache
 from ..lexicon import english_words as lexicon
 from ..lexicon.english_gender import denotes_person, gender_shares
 from ..lexicon.english_inflection import singular
+from ..records.resolution import Animacy, Gender, Number
 from ..text.parse import Parse
-from .mention import Animacy, Gender, Kind, Mention, Number
+from ..text.parsed_mention import Kind, ParsedMention
 
 NOUN_TAGS = frozenset({"NN", "NNS", "NNP", "NNPS"})
 _PRONOUN_TAGS = frozenset({"PRP", "PRP$"})
@@ -20,9 +21,9 @@ _NO_SHARES = (0.0, 0.0, 0.0, 0.0)
 _LONGEST = 40  # tokens on either side of the head, which keeps deep nesting linear
 
 
-def find_english_mentions(parse: Parse) -> list[Mention]:
+def find_english_mentions(parse: Parse) -> list[ParsedMention]:
     """Noun phrases, names, coordinations and pronouns, sorted by `order`."""
-    found: dict[tuple[int, int], Mention] = {}
+    found: dict[tuple[int, int], ParsedMention] = {}
     quotations = quotation_numbers(parse)
     for first, last, head in _spans(parse):
         if (first, last) not in found:
@@ -32,7 +33,7 @@ def find_english_mentions(parse: Parse) -> list[Mention]:
     return sorted(found.values(), key=lambda mention: mention.order)
 
 
-def english_mention(parse: Parse, first: int, last: int, head: int) -> Mention:
+def english_mention(parse: Parse, first: int, last: int, head: int) -> ParsedMention:
     """Describe any span of tokens. `speaker` and `quoted` are left for the caller, who knows the whole text."""
     words, tag = parse.words, parse.tags[head]
     start, end = parse.starts[first], parse.starts[last] + len(words[last])
@@ -52,7 +53,9 @@ def english_mention(parse: Parse, first: int, last: int, head: int) -> Mention:
         kind = "name" if tag.startswith("NNP") else "noun"
         gender, number, animacy = describe_noun(text if kind == "name" else word, word, tag, entity)
     sentence = parse.sentence_ids[head]
-    return Mention(start, end, first, last, head, sentence, text, word, kind, entity, gender, number, animacy, person)
+    return ParsedMention(
+        start, end, first, last, head, sentence, text, word, kind, entity, gender, number, animacy, person
+    )
 
 
 @lru_cache(maxsize=1 << 16)

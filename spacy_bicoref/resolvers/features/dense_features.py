@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import logit
 
-from ..encoder.encoding import ATTENTION_SIZE, Encoding
-from ..lexicon.word_knowledge import word_knowledge
+from ...mentions.encoding import ATTENTION_SIZE, Encoding
+from ...mentions.word_knowledge import word_knowledge
 from .bilingual import BilingualPairs
-from .layout import Layout
+from .mention_table import MentionTable
 
 Dense = dict[str, np.ndarray]
 
@@ -49,7 +49,7 @@ def pair_dense(pairs: BilingualPairs, probabilities: np.ndarray, fit: np.ndarray
     return dense | ({"encoder": _attention(pairs, encoding)} if encoding else {})
 
 
-def _rivals(layout: Layout) -> np.ndarray:
+def _rivals(layout: MentionTable) -> np.ndarray:
     """The likelihood of the mentions that end one or two characters from each, which are mostly other cuts of it."""
     by_end = np.zeros(len(layout.discourse.parse.text) + 3)
     np.maximum.at(by_end, layout.ends[~layout.is_pronoun], layout.likelihood[~layout.is_pronoun])
@@ -57,7 +57,7 @@ def _rivals(layout: Layout) -> np.ndarray:
     return nearby / (nearby + layout.likelihood[:, None])
 
 
-def _possessed(layout: Layout, i: int) -> int:
+def _possessed(layout: MentionTable, i: int) -> int:
     """The word after a mention, past any 的."""
     words, token = layout.discourse.parse.words, layout.discourse.mentions[i].last + 1
     return min(token + (token < len(words) and words[token] == "的"), len(words) - 1)

@@ -1,35 +1,18 @@
 """Entities that the user already knows, such as a novel's cast."""
 
-import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from ..errors import BicorefError
-from ..lexicon.pronouns import PRONOUN
-from ..text.clean import clean
-from ..text.parse import Offsets
-from .mention import Gender, Mention, Number
+from ..records.hints import Cast, KnownEntity
+from .clean import clean
+from .pronouns import PRONOUN
 
 _CHOICES = {"gender": ("male", "female", "neuter", "unknown"), "number": ("singular", "plural", "unknown")}
 _EXAMPLE = '{"name": "林黛玉", "aliases": ["黛玉"], "gender": "female", "number": "singular"}'
 
 
-@dataclass(frozen=True)
-class KnownEntity:
-    names: tuple[str, ...]  # cleaned; the first is the main one
-    gender: Gender = "unknown"
-    number: Number = "unknown"
-
-    def impose(self, mention: Mention) -> None:
-        mention.kind = "name"
-        if self.gender != "unknown":
-            mention.gender, mention.animacy = self.gender, "inanimate" if self.gender == "neuter" else "animate"
-        if self.number != "unknown":
-            mention.number = self.number
-
-
-def known_entities(records: Iterable[Mapping[str, Any]]) -> list[KnownEntity]:
+def known_entities(records: Iterable[Mapping[str, Any]]) -> Cast:
     entities, owners = [], dict[str, str]()
     if isinstance(records, str | Mapping):
         raise BicorefError(f"The known entities must be a list, like [{_EXAMPLE}].")
@@ -49,14 +32,4 @@ def known_entities(records: Iterable[Mapping[str, Any]]) -> list[KnownEntity]:
                 raise BicorefError(f"The {key} of {record['name']!r} is {record[key]!r}. Use one of {choices}.")
         names = tuple(clean(name).text for name in (record["name"], *aliases))
         entities.append(KnownEntity(names, record.get("gender", "unknown"), record.get("number", "unknown")))
-    return entities
-
-
-def find_known(text: str, entities: Iterable[KnownEntity]) -> dict[Offsets, KnownEntity]:
-    by_name = {name: entity for entity in entities for name in entity.names}
-    if not by_name:
-        return {}
-    names = "|".join(map(re.escape, sorted(by_name, key=len, reverse=True)))
-    latin = "[A-Za-z]"
-    pattern = f"(?!(?<={latin}){latin})(?:{names})(?!(?<={latin}){latin})"
-    return {match.span(): by_name[match[0]] for match in re.finditer(pattern, text)}
+    return Cast(entities)

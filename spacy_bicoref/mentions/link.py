@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Link(NamedTuple):
+class MentionLink(NamedTuple):
     """Indices into the list of mentions."""
 
     pronoun: int

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..alignment.english_side import EnglishSide
+from ...alignment.english_side import EnglishSide
 from .candidates import Candidates
-from .layout import Layout
+from .mention_table import MentionTable
 from .pair_features import PairFeatures
 
 
 class BilingualPairs:
-    def __init__(self, layout: Layout, candidates: Candidates, side: EnglishSide) -> None:
+    def __init__(self, layout: MentionTable, candidates: Candidates, side: EnglishSide) -> None:
         self.layout, self.candidates, self.side = layout, candidates, side
         mentions, anaphors = candidates.mentions, candidates.anaphors
         self.paths = layout.pairs.paths(mentions, anaphors)

@@ -17,18 +17,18 @@ from ..archive import Archive
 _SLICE = 8000
 
 
-class Block(NamedTuple):
+class FeatureBlock(NamedTuple):
     codes: np.ndarray  # [rows, templates]
     dense: np.ndarray  # [rows, width]
     item_rows: np.ndarray | None = None  # the row of each item, where that is not its own position
 
-    def take(self, items: slice) -> "Block":
+    def take(self, items: slice) -> "FeatureBlock":
         if self.item_rows is None:
-            return Block(self.codes[items], self.dense[items])
+            return FeatureBlock(self.codes[items], self.dense[items])
         if len(self.item_rows[items]) == len(self.item_rows):
             return self
         rows, index = np.unique(self.item_rows[items], return_inverse=True)
-        return Block(self.codes[rows], self.dense[rows], index)
+        return FeatureBlock(self.codes[rows], self.dense[rows], index)
 
 
 def no_dense(rows: int) -> np.ndarray:
@@ -68,7 +68,7 @@ def softmax_with_none(scores: np.ndarray, groups: np.ndarray, size: int) -> tupl
 
 
 @dataclass
-class Network:
+class FeedForward:
     """Every array has an axis for the members of the ensemble, whose scores are averaged."""
 
     keys: list[np.ndarray]  # for each block, the codes it knows
@@ -81,7 +81,7 @@ class Network:
     def _indexes(self) -> list[KeyIndex]:
         return [KeyIndex(keys) for keys in self.keys]
 
-    def project(self, number: int, block: Block) -> np.ndarray:
+    def project(self, number: int, block: FeatureBlock) -> np.ndarray:
         table, weights = self.embeddings[number], self.projections[number]
         rows = self._indexes[number](block.codes)
         flat = weights.reshape(len(weights), -1)
@@ -91,7 +91,7 @@ class Network:
             summed = bag(rows, len(table)) @ table.reshape(len(table), -1)
         return (summed + block.dense.astype(np.float32) @ flat[:-1] + flat[-1]).reshape(len(rows), *table.shape[1:])
 
-    def join(self, blocks: Sequence[Block]) -> np.ndarray:
+    def join(self, blocks: Sequence[FeatureBlock]) -> np.ndarray:
         """The first layer's input from the leading blocks; the `project` of later ones can be added to it."""
         parts = [self.project(number, block) for number, block in enumerate(blocks)]
         left, right, *rest = [
@@ -109,14 +109,14 @@ class Network:
         second = first + np.maximum(first @ self.hidden[:, :-1] + self.hidden[:, -1:], 0)
         return (second @ self.output[:, :-1] + self.output[:, -1:]).mean(axis=0)
 
-    def __call__(self, blocks: Sequence[Block]) -> np.ndarray:
+    def __call__(self, blocks: Sequence[FeatureBlock]) -> np.ndarray:
         """Items are scored a slice at a time, which bounds memory on a whole book."""
         items = len(blocks[0].codes if blocks[0].item_rows is None else blocks[0].item_rows)
         slices = [[block.take(slice(i, i + _SLICE)) for block in blocks] for i in range(0, items, _SLICE)]
         return np.concatenate([np.zeros((0, self.output.shape[2])), *(self.finish(self.join(s)) for s in slices)])
 
     @classmethod
-    def ensemble(cls, members: Sequence["Network"]) -> "Network":
+    def ensemble(cls, members: Sequence["FeedForward"]) -> "FeedForward":
         """Join networks that know the same keys."""
         return cls(
             members[0].keys,
@@ -140,7 +140,7 @@ class Network:
         return Archive(arrays, {"blocks": len(self.keys)})
 
     @classmethod
-    def from_archive(cls, archive: Archive) -> "Network":
+    def from_archive(cls, archive: Archive) -> "FeedForward":
         arrays, numbers = archive.arrays, range(archive.values["blocks"])
         return cls(
             [arrays[f"keys{n}"] for n in numbers],

@@ -1,1 +1,0 @@
-"""Hashed features and the small network that every learned step shares."""
