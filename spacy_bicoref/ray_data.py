@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .documents.local_ray import import_ray, local_ray
+from .documents.pipeline import Options, load_pipeline
+from .documents.reading import check_encoding, decode, numbered_lines, parse_line
+from .documents.record import Record, Result, cause_of, encoded, jsonl_line, link_fields, record_from
 from .documents.resolver import resolve_record
 from .errors import BicorefError, FormatError
-from .streaming.local_ray import import_ray, local_ray
-from .streaming.pipeline import Options, load_pipeline
-from .streaming.reading import check_encoding, decode, numbered_lines, parse_line
-from .streaming.records import Record, Result, cause_of, encoded, jsonl_line, link_fields, record_from
 
 ray = import_ray()
 

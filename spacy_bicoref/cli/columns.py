@@ -10,8 +10,8 @@ from itertools import count, pairwise
 
 from ..corpus.document import Document
 from ..corpus.formats import RENDERERS
+from ..documents.record import Record, Result
 from ..records.offsets import Offsets
-from ..streaming.records import Record, Result
 
 SENTENCES_IN_PART = 2000
 _CHAIN_CELL = re.compile(r"\t[\d()|]+$", re.M)

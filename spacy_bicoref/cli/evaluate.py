@@ -9,11 +9,11 @@ import typer
 from spacy.language import Language
 from tqdm import tqdm
 
+from ..documents.pipeline import DEFAULT_MODEL, Options, load_pipeline
+from ..documents.record import Record
 from ..documents.resolver import resolve_record
 from ..errors import BicorefError
 from ..records.offsets import Segment
-from ..streaming.pipeline import DEFAULT_MODEL, Options, load_pipeline
-from ..streaming.records import Record
 from . import common
 from .formats import table
 from .sources import read_entities

@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Sequence
 
+from ..documents.record import Record, Result, encoded, jsonl_line
 from ..records.offsets import Offsets
-from ..streaming.records import Record, Result, encoded, jsonl_line
 
 CHAIN_FORMATS = ("conll", "conllu")
 _CONTEXT = 10  # characters on either side of a pronoun

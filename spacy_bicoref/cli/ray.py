@@ -11,10 +11,10 @@ from typing import Annotated
 
 import typer
 
+from ..documents.local_ray import import_ray, local_ray
+from ..documents.pipeline import DEFAULT_MODEL, PIECE_SIZE, Options, load_pipeline
+from ..documents.reading import JSONL_SUFFIXES, check_encoding
 from ..errors import BicorefError
-from ..streaming.local_ray import import_ray, local_ray
-from ..streaming.pipeline import DEFAULT_MODEL, PIECE_SIZE, Options, load_pipeline
-from ..streaming.reading import JSONL_SUFFIXES, check_encoding
 from . import common
 from .sources import find_files, read_entities
 

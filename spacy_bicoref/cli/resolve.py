@@ -13,10 +13,10 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
+from ..documents.pipeline import DEFAULT_MODEL, PIECE_SIZE, Options
+from ..documents.reading import check_encoding
+from ..documents.record import Record
 from ..errors import BicorefError, FormatError
-from ..streaming.pipeline import DEFAULT_MODEL, PIECE_SIZE, Options
-from ..streaming.reading import check_encoding
-from ..streaming.records import Record
 from . import common
 from .common import say
 from .formats import FORMATS

@@ -9,9 +9,9 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..documents.reading import JSONL_SUFFIXES, check_decoded, decode, numbered_lines, parse_line
+from ..documents.record import Record
 from ..errors import BicorefError, BicorefWarning, FormatError
-from ..streaming.reading import JSONL_SUFFIXES, check_decoded, decode, numbered_lines, parse_line
-from ..streaming.records import Record
 from ..text.known_entities import known_entities
 
 STANDARD_INPUT = Path("-")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..documents.pipeline import DEFAULT_MODEL, Options, load_pipeline, load_spacy, resolver_of
 from ..errors import BicorefError, FormatError
 from ..resolvers.model import RankerWeights, bundled_weights
-from ..streaming.pipeline import DEFAULT_MODEL, Options, load_pipeline, load_spacy, resolver_of
 from . import common
 from .evaluate import figures_table, read_labelled, score
 

@@ -8,10 +8,10 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
+from ..documents.pipeline import Options, load_pipeline
+from ..documents.record import Record, cause_of
 from ..documents.resolver import resolve_record
 from ..errors import BicorefError
-from ..streaming.pipeline import Options, load_pipeline
-from ..streaming.records import Record, cause_of
 from .formats import CHAIN_FORMATS, formatted
 from .sources import Item
 

@@ -12,7 +12,7 @@ from .brackets import OpenBrackets, bracket_cells
 from .document import Document
 from .files import Line, numbered_lines
 from .misfits import ZERO, ZERO_DROPPED, Misfits, reporting
-from .words import Layout, Rows, Words, covering, fit_chains, only_chains_differ, surface
+from .words import Rows, Tokenized, Words, covering, fit_chains, only_chains_differ, surface
 
 WORD, TAG, TREE, SPEAKER, ENTITY = 3, 4, 5, 9, 10
 BLANK = ("-", "_")
@@ -22,7 +22,7 @@ CHAIN_CELL = re.compile(r"(?:(?:\(\d+\)|\(\d++|\d+\))\|?)++")
 LAST_CELL = re.compile(r"[^ \t]+(?=[ \t]*$)")
 
 
-class Row(NamedTuple):
+class ConllRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -54,7 +54,7 @@ def render_conll(document: Document, tokens: Sequence[Offsets] | None = None, mi
                     for row, cell in zip(rows, _chain_cells(chains, len(rows), misfits), strict=True):
                         lines[row.line - 1] = _with_last_cell(lines[row.line - 1], cell)
                 return "\n".join(lines) + "\n"
-        return "\n".join(_new_lines(document, Layout(document, tokens), misfits)) + "\n"
+        return "\n".join(_new_lines(document, Tokenized(document, tokens), misfits)) + "\n"
 
 
 def genre_of(name: str) -> str:
@@ -81,9 +81,9 @@ def _parts(path: Path) -> Iterator[list[Line]]:
         raise FormatError(path, begun, 'this document has no "#end document"; add it, or see if the file is cut off')
 
 
-def _parse(path: object, lines: list[Line], misfits: Misfits) -> tuple[Document, Words, list[Row]]:
+def _parse(path: object, lines: list[Line], misfits: Misfits) -> tuple[Document, Words, list[ConllRow]]:
     name, part = "", 0
-    sentences: list[list[Row]] = [[]]
+    sentences: list[list[ConllRow]] = [[]]
     for number, line in lines:
         if header := BEGIN.fullmatch(line.strip()):
             name, part = (header[1] or header[2] or "").strip(), int(header[3] or 0)
@@ -111,16 +111,16 @@ def _parse(path: object, lines: list[Line], misfits: Misfits) -> tuple[Document,
     return document, words, rows
 
 
-def _row(path: object, number: int, line: str) -> Row:
+def _row(path: object, number: int, line: str) -> ConllRow:
     cells = re.split(r"[ \t]+", line.strip(" \t"))
     if len(cells) < 2:
         raise FormatError(path, number, "one column; a row needs at least a word and its chains, with a space between")
     if cells[-1] not in BLANK and not CHAIN_CELL.fullmatch(cells[-1]):
         raise FormatError(path, number, f'the last column is "{cells[-1]}"; it must be "-" or chains such as (1|(2)')
-    return Row(number, cells)
+    return ConllRow(number, cells)
 
 
-def _check_widths(path: object, sentence: list[Row]) -> None:
+def _check_widths(path: object, sentence: list[ConllRow]) -> None:
     width = max(len(row.cells) for row in sentence)
     for row in sentence:
         if len(row.cells) + (row.cells[-1] == "_") < width:  # LitBank leaves the last cell empty
@@ -128,7 +128,7 @@ def _check_widths(path: object, sentence: list[Row]) -> None:
             raise FormatError(path, row.line, cause)
 
 
-def _chains(path: object, rows: list[Row]) -> Iterable[list[Rows]]:
+def _chains(path: object, rows: list[ConllRow]) -> Iterable[list[Rows]]:
     brackets = OpenBrackets(path)
     chains: dict[str, list[Rows]] = {}
     for i, row in enumerate(rows):
@@ -142,7 +142,7 @@ def _chains(path: object, rows: list[Row]) -> Iterable[list[Rows]]:
     return chains.values()
 
 
-def _phrases(path: object, rows: list[Row], column: int, words: Words) -> list[Segment]:
+def _phrases(path: object, rows: list[ConllRow], column: int, words: Words) -> list[Segment]:
     """The labelled brackets of the tree or the named entity column."""
     brackets = OpenBrackets(path)
     phrases = []
@@ -179,18 +179,24 @@ def _one_cell(value: str) -> str:
     return "_".join(value.split()) or "-"
 
 
-def _new_lines(document: Document, layout: Layout, misfits: Misfits) -> Iterator[str]:
+def _new_lines(document: Document, tokenized: Tokenized, misfits: Misfits) -> Iterator[str]:
     numbered = re.fullmatch(r"(.*/.*)_(0|[1-9]\d{0,2})", document.id)
     name, part = (numbered[1], int(numbered[2])) if numbered else (document.id, 0)
-    size = len(layout.tokens)
-    chains = _chain_cells(fit_chains(document, layout.tokens, misfits), size, misfits)
-    entities = _phrase_cells([(covering(layout.tokens, (s, e)), label) for s, e, label in document.entities], size)
-    nodes = [(covering(layout.tokens, span), "NP") for span in document.noun_phrases]
-    trees = _phrase_cells(nodes + [((rows[0], rows[-1]), "TOP") for rows, _ in layout.sentences], size)
+    size = len(tokenized.tokens)
+    chains = _chain_cells(fit_chains(document, tokenized.tokens, misfits), size, misfits)
+    entities = _phrase_cells([(covering(tokenized.tokens, (s, e)), label) for s, e, label in document.entities], size)
+    nodes = [(covering(tokenized.tokens, span), "NP") for span in document.noun_phrases]
+    trees = _phrase_cells(nodes + [((rows[0], rows[-1]), "TOP") for rows, _ in tokenized.sentences], size)
     yield f"#begin document ({' '.join(name.split())}); part {part:03d}"
-    for rows, speaker in layout.sentences:
+    for rows, speaker in tokenized.sentences:
         for number, i in enumerate(rows):
-            word = [_one_cell(name.lstrip("# ")), str(part), str(number), layout.words[i], _one_cell(layout.tags[i])]
+            word = [
+                _one_cell(name.lstrip("# ")),
+                str(part),
+                str(number),
+                tokenized.words[i],
+                _one_cell(tokenized.tags[i]),
+            ]
             yield "\t".join([*word, trees[i], "-", "-", "-", _one_cell(speaker), entities[i], chains[i]])
         yield ""
     yield "#end document"

@@ -19,7 +19,7 @@ BRACKET = re.compile(r"\(([^()]++)(\)?)|([^()]++)\)")
 PART = re.compile(r"(.*)\[(\d+)/(\d+)\]")
 
 
-class Row(NamedTuple):
+class ConlluRow(NamedTuple):
     line: int
     id: str
     form: str
@@ -29,12 +29,10 @@ class Row(NamedTuple):
     misc: dict[str, str]
 
 
-class Block(NamedTuple):
-    """One sentence."""
-
+class ConlluSentence(NamedTuple):
     comments: dict[str, str]
-    rows: list[Row]  # words and empty nodes
-    fused: dict[str, Row]  # multiword tokens, by the id of their first word
+    rows: list[ConlluRow]  # words and empty nodes
+    fused: dict[str, ConlluRow]  # multiword tokens, by the id of their first word
 
 
 def read_conllu(path: Path) -> list[Document]:
@@ -42,17 +40,21 @@ def read_conllu(path: Path) -> list[Document]:
         return [parse_conllu(path, lines, misfits, Path(path).stem)[0] for lines in _documents(path)]
 
 
-def parse_conllu(path: object, lines: list[Line], misfits: Misfits, name: str) -> tuple[Document, Words, list[Row]]:
+def parse_conllu(
+    path: object, lines: list[Line], misfits: Misfits, name: str
+) -> tuple[Document, Words, list[ConlluRow]]:
     """One document, with its words and their rows. `name` is its id unless it gives one."""
-    blocks = [_block(path, group) for group in _sentences(lines)]
-    comments = {key: value for block in reversed(blocks) for key, value in block.comments.items()}
-    rows = [row for block in blocks for row in block.rows]
-    words = Words([["" if "." in row.id else row.form for row in block.rows] for block in blocks], _gaps(blocks))
+    sentences = [_sentence(path, group) for group in _sentence_lines(lines)]
+    comments = {key: value for sentence in reversed(sentences) for key, value in sentence.comments.items()}
+    rows = [row for sentence in sentences for row in sentence.rows]
+    words = Words(
+        [["" if "." in row.id else row.form for row in sentence.rows] for sentence in sentences], _gaps(sentences)
+    )
     words.text += _unescape(rows[-1].misc.get("SpacesAfter", "")) if rows else ""
     chains = _chains(path, rows, comments.get("global.Entity", ENTITY_FIELDS).split("-"), misfits)
     document = words.document(
         id=comments.get("newdoc id") or name,
-        speakers=[block.comments.get("speaker", "") for block in blocks],
+        speakers=[sentence.comments.get("speaker", "") for sentence in sentences],
         tags=[row.xpos or row.upos for row in rows],
         chains=chains,
         misfits=misfits,
@@ -67,14 +69,14 @@ def parse_conllu(path: object, lines: list[Line], misfits: Misfits, name: str) -
     return document, words, rows
 
 
-def _sentences(lines: list[Line]) -> Iterator[list[Line]]:
+def _sentence_lines(lines: list[Line]) -> Iterator[list[Line]]:
     return (list(group) for filled, group in groupby(lines, key=lambda line: bool(line[1].strip())) if filled)
 
 
 def _documents(path: Path) -> Iterator[list[Line]]:
     """Each document's lines, with its name and the file's Entity fields added where it relies on an earlier one."""
     documents: list[list[Line]] = []
-    for sentence in _sentences(list(numbered_lines(path))):
+    for sentence in _sentence_lines(list(numbered_lines(path))):
         if not documents or any(re.match(r"#\s*newdoc\b", line) for _, line in sentence):
             documents.append([])
         documents[-1] += [*sentence, (sentence[-1][0] + 1, "")]
@@ -90,13 +92,13 @@ def _documents(path: Path) -> Iterator[list[Line]]:
         yield lines
 
 
-def _block(path: object, lines: list[Line]) -> Block:
-    block = Block({}, [], {})
+def _sentence(path: object, lines: list[Line]) -> ConlluSentence:
+    sentence = ConlluSentence({}, [], {})
     expected = 1
     for number, line in lines:
         if line.startswith("#"):
             key, _, value = line[1:].partition("=")
-            block.comments[key.strip()] = value.strip()
+            sentence.comments[key.strip()] = value.strip()
             continue
         cells = line.rstrip().split("\t")
         if len(cells) != 10 or "" in cells:
@@ -107,13 +109,13 @@ def _block(path: object, lines: list[Line]) -> Block:
             raise FormatError(path, number, cause)
         misc = {key: value for key, _, value in (item.partition("=") for item in cells[9].split("|"))}
         upos, xpos, parent, relation = ("" if cells[column] == "_" else cells[column] for column in (3, 4, 6, 7))
-        row = Row(number, cells[0], cells[1], upos, xpos, parent if relation else "", misc)
+        row = ConlluRow(number, cells[0], cells[1], upos, xpos, parent if relation else "", misc)
         if "-" in row.id:
-            block.fused[str(expected)] = row
+            sentence.fused[str(expected)] = row
         else:
-            block.rows.append(row)
+            sentence.rows.append(row)
             expected += "." not in row.id
-    return block
+    return sentence
 
 
 def _unescape(spaces: str) -> str:
@@ -125,20 +127,20 @@ def _code_point(escape: str) -> str:
     return chr(int(escape[2:], 16)) if len(escape) > 2 else escape
 
 
-def _gaps(blocks: list[Block]) -> list[str]:
+def _gaps(sentences: list[ConlluSentence]) -> list[str]:
     """The white space before each row."""
     gaps = []
     previous: dict[str, str] | None = None
-    for block in blocks:
-        words = [row for row in block.rows if "." not in row.id]
+    for sentence in sentences:
+        words = [row for row in sentence.rows if "." not in row.id]
         spacing = {row.id: row.misc for row in words}
-        for first, token in block.fused.items():
+        for first, token in sentence.fused.items():
             parts = words[int(first) - 1 : int(token.id.partition("-")[2])]
             # Words that do not spell their token (de el for del) stay apart, so that each has offsets.
             if "".join(part.form for part in parts) == token.form:
                 spacing |= {part.id: {"SpaceAfter": "No"} for part in parts}
             spacing |= {part.id: token.misc for part in parts[-1:]}
-        for row in block.rows:
+        for row in sentence.rows:
             if "." in row.id:
                 gaps.append("")
                 continue
@@ -146,7 +148,7 @@ def _gaps(blocks: list[Block]) -> list[str]:
                 gap = ""
             elif "SpacesAfter" in previous:
                 gap = _unescape(previous["SpacesAfter"])
-            elif row.id == "1" and ("newpar" in block.comments or "newpar id" in block.comments):
+            elif row.id == "1" and ("newpar" in sentence.comments or "newpar id" in sentence.comments):
                 gap = "\n"
             else:
                 gap = "" if previous.get("SpaceAfter") == "No" else " "
@@ -155,7 +157,7 @@ def _gaps(blocks: list[Block]) -> list[str]:
     return gaps
 
 
-def _chains(path: object, rows: list[Row], fields: list[str], misfits: Misfits) -> list[dict[Rows, int | None]]:
+def _chains(path: object, rows: list[ConlluRow], fields: list[str], misfits: Misfits) -> list[dict[Rows, int | None]]:
     """Each chain's mentions, with the row of the head where the file names it."""
     brackets = OpenBrackets(path)
     chains: dict[str, dict[Rows, int | None]] = {}
@@ -189,7 +191,7 @@ def _chains(path: object, rows: list[Row], fields: list[str], misfits: Misfits) 
     return list(chains.values())
 
 
-def _root(rows: list[Row], first: int, last: int) -> int | None:
+def _root(rows: list[ConlluRow], first: int, last: int) -> int | None:
     """The mention's first word that depends on a word outside it."""
     inside = {row.id for row in rows[first : last + 1]}
     outward = (i for i in range(first, last + 1) if rows[i].parent and rows[i].parent not in inside)

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from ..records.offsets import Offsets
 from .brackets import bracket_cells
-from .conllu import ENTITY_FIELDS, SPACE_ESCAPES, Row, parse_conllu
+from .conllu import ENTITY_FIELDS, SPACE_ESCAPES, ConlluRow, parse_conllu
 from .document import Document
 from .misfits import ZERO, ZERO_DROPPED, Misfits, reporting
-from .words import Layout, Sentence, Words, covering, fit_chains, only_chains_differ
+from .words import Sentence, Tokenized, Words, covering, fit_chains, only_chains_differ
 
 CHAIN_ATTRIBUTES = ("Entity", "Bridge", "SplitAnte")
 FIELDS_LINE = f"# global.Entity = {ENTITY_FIELDS}"
@@ -28,7 +28,7 @@ def render_conllu(document: Document, tokens: Sequence[Offsets] | None = None, m
                     misfits[ZERO_DROPPED] += read[ZERO]
                     lines = _with_new_chains(document, lines, words, rows, misfits)
                 return "\n".join(lines) + "\n"
-        return "\n".join(_new_lines(document, Layout(document, tokens), misfits)) + "\n"
+        return "\n".join(_new_lines(document, Tokenized(document, tokens), misfits)) + "\n"
 
 
 def _entity_cells(
@@ -48,7 +48,7 @@ def _entity_cells(
 
 
 def _with_new_chains(
-    document: Document, lines: list[str], words: Words, rows: list[Row], misfits: Misfits
+    document: Document, lines: list[str], words: Words, rows: list[ConlluRow], misfits: Misfits
 ) -> list[str]:
     for row, entity in zip(
         rows, _entity_cells(document, words.tokens, words.token_rows, len(rows), misfits), strict=True
@@ -61,12 +61,12 @@ def _with_new_chains(
     return lines
 
 
-def _whole_sentences(document: Document, layout: Layout) -> list[Sentence]:
+def _whole_sentences(document: Document, tokenized: Tokenized) -> list[Sentence]:
     """CorefUD has no mention across sentences, so sentences that one crosses are joined."""
-    spans = (covering(layout.tokens, mention) for chain in document.clusters for mention in chain)
+    spans = (covering(tokenized.tokens, mention) for chain in document.clusters for mention in chain)
     continued = {row for span in spans if span for row in range(span[0] + 1, span[1] + 1)}
     sentences: list[Sentence] = []
-    for sentence in layout.sentences:
+    for sentence in tokenized.sentences:
         if sentence.rows[0] in continued:
             before = sentences.pop()
             sentence = Sentence(range(before.rows.start, sentence.rows.stop), before.speaker)
@@ -92,23 +92,23 @@ def _one_line(value: str) -> str:
     return " ".join(value.split())
 
 
-def _new_lines(document: Document, layout: Layout, misfits: Misfits) -> Iterator[str]:
-    tokens, name = layout.tokens, _one_line(document.id)
+def _new_lines(document: Document, tokenized: Tokenized, misfits: Misfits) -> Iterator[str]:
+    tokens, name = tokenized.tokens, _one_line(document.id)
     entities = _entity_cells(document, tokens, range(len(tokens)), len(tokens), misfits)
     yield f"# newdoc id = {name}"
     yield FIELDS_LINE
     if document.genre:
         yield f"# meta::genre = {_one_line(document.genre)}"
-    for count, (rows, speaker) in enumerate(_whole_sentences(document, layout), start=1):
+    for count, (rows, speaker) in enumerate(_whole_sentences(document, tokenized), start=1):
         yield f"# sent_id = {name.replace(' ', '_')}-{count}"
         if speaker:
             yield f"# speaker = {_one_line(speaker)}"
         yield f"# text = {_one_line(document.text[tokens[rows[0]][0] : tokens[rows[-1]][1]])}"
         for number, i in enumerate(rows, start=1):
-            tag = "_".join(layout.tags[i].split()) or "_"
+            tag = "_".join(tokenized.tags[i].split()) or "_"
             misc = "|".join(entities[i] + _spacing(document.text, tokens, i)) or "_"
             # There is no tree, but the CorefUD scorer's reader warns at every word whose HEAD is blank.
-            yield "\t".join([str(number), layout.words[i], "_", "_", tag, "_", "0", "_", "_", misc])
+            yield "\t".join([str(number), tokenized.words[i], "_", "_", tag, "_", "0", "_", "_", misc])
         yield ""
     if not tokens:
         yield ""

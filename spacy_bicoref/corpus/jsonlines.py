@@ -12,7 +12,7 @@ from .conll import BLANK, genre_of
 from .document import Document
 from .files import json_objects
 from .misfits import ZERO, ZERO_DROPPED, Misfits, reporting
-from .words import Layout, Words, fit_chains, join_words, only_chains_differ, surface
+from .words import Tokenized, Words, fit_chains, join_words, only_chains_differ, surface
 
 SEGMENT_MARKERS = ("[CLS]", "[SEP]")
 
@@ -46,12 +46,12 @@ def _record(document: Document, tokens: Sequence[Offsets] | None, misfits: Misfi
             misfits[ZERO_DROPPED] += read[ZERO]
             chains = fit_chains(document, words.tokens, misfits, words.token_rows)
             return source | {"clusters": [list(chain) for chain in chains]}
-    layout = Layout(document, tokens)
+    tokenized = Tokenized(document, tokens)
     return {
         "doc_key": document.id,
-        "sentences": [[layout.words[i] for i in rows] for rows, _ in layout.sentences],
-        "speakers": [[speaker or "-"] * len(rows) for rows, speaker in layout.sentences],
-        "clusters": [list(chain) for chain in fit_chains(document, layout.tokens, misfits)],
+        "sentences": [[tokenized.words[i] for i in rows] for rows, _ in tokenized.sentences],
+        "speakers": [[speaker or "-"] * len(rows) for rows, speaker in tokenized.sentences],
+        "clusters": [list(chain) for chain in fit_chains(document, tokenized.tokens, misfits)],
     }
 
 

@@ -103,11 +103,11 @@ class Words:
 
 
 class Sentence(NamedTuple):
-    rows: range  # indices into the layout's tokens
+    rows: range  # indices into the tokens
     speaker: str
 
 
-class Layout:
+class Tokenized:
     """A Document cut into words and sentences for writing. White space is never part of a word."""
 
     def __init__(self, document: Document, tokens: Sequence[Offsets] | None = None) -> None:

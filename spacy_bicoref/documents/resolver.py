@@ -13,11 +13,11 @@ from spacy.tokens import Doc
 from ..components.bilingual_pronoun import Prediction
 from ..components.links import LinkOffsets, replacement, stored_links
 from ..records.offsets import Offsets, Segment
-from ..streaming.pipeline import Options, resolver_of
-from ..streaming.records import Record, Result
 from ..text.clean import CleanText, clean
 from .memory import Cast, Chains, carry_referents
 from .pieces import Window, cut_pieces, first_break, title_length
+from .pipeline import Options, resolver_of
+from .record import Record, Result
 from .translation import short_segments
 
 _OVERLAP = 1000  # characters of the piece before that are read again

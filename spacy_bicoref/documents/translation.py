@@ -8,10 +8,10 @@ from spacy.language import Language
 
 from ..alignment.sentences import align_sentences
 from ..records.offsets import Segment
-from ..streaming.pipeline import PIECE_SIZE
 from ..text.parse import Parse
 from ..text.sentences import split_sentences
 from .pieces import cut_pieces
+from .pipeline import PIECE_SIZE
 
 BLOCK = 100_000  # characters of Chinese
 

@@ -8,7 +8,6 @@ import pytest
 
 from spacy_bicoref.cli import columns, sources, workers
 from spacy_bicoref.corpus.formats import read_corpus
-from spacy_bicoref.streaming import records
 
 TEXT = "李明见到了王芳。她告诉他，会议取消了。"
 RESOLVED = "李明见到了王芳。王芳告诉李明，会议取消了。\n"
@@ -132,7 +131,7 @@ def test_a_json_array_and_an_empty_file_get_one_message_each(run):
 
 
 def test_limits(run, monkeypatch):
-    monkeypatch.setattr(records, "LONGEST_TEXT", 10)
+    monkeypatch.setattr("spacy_bicoref.documents.record.LONGEST_TEXT", 10)
     assert "the text has 19 characters and the limit is 10" in run("resolve", input=TEXT).stderr
     monkeypatch.setattr(sources, "LARGEST_FILE", 10)
     assert "split it into several" in run("resolve", input=TEXT).stderr

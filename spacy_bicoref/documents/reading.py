@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from charset_normalizer import from_bytes
 
 from ..errors import BicorefError, FormatError
-from .records import Record, record_from
+from .record import Record, record_from
 
 JSONL_SUFFIXES = (".jsonl", ".ndjson")
 _ENCODINGS = ["utf_8", "gb18030", "cp950", "big5hkscs", "utf_16"]

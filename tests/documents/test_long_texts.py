@@ -6,10 +6,10 @@ from spacy_bicoref.components.links import LinkOffsets
 from spacy_bicoref.documents import translation
 from spacy_bicoref.documents.memory import Chains, carry_referents
 from spacy_bicoref.documents.pieces import Window, cut_pieces
+from spacy_bicoref.documents.pipeline import Options, load_pipeline
+from spacy_bicoref.documents.record import Record
 from spacy_bicoref.documents.resolver import resolve_record
 from spacy_bicoref.records.offsets import Segment
-from spacy_bicoref.streaming.pipeline import Options, load_pipeline
-from spacy_bicoref.streaming.records import Record
 from spacy_bicoref.text.pronouns import PRONOUN
 
 SMALL = Options(piece_size=120)
