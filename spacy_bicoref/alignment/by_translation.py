@@ -11,6 +11,7 @@ from ..errors import BicorefError
 from ..records.offsets import Segment
 from ..text.parse import Parse
 from ..text.parsed_mention import ParsedMention
+from ..translation.protocol import check_english_size
 from .english_mentions import find_english_mentions
 from .english_side import Counterpart, EnglishSide, WordLink
 from .mentions import align_mentions
@@ -31,6 +32,7 @@ def translated_side(
     threshold: float = DEFAULT_THRESHOLD,
 ) -> EnglishSide:
     """Parse the English, align words within each segment, drop links under `threshold`, and align mentions."""
+    check_english_size((end - start, text) for start, end, text in segments)
     segments = sorted(segments, key=lambda segment: segment[:2])
     english = _parsed([segment.text for segment in segments], english_nlp)
     windows = list(_windows(parse, english, segments))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from ..errors import BicorefError, require_extra
-from ..translation.lazy import PerProcess, prepare_torch, require_positive
+from ..translation.lazy import PerProcess, prepare_transformers, require_positive
 from .words import SentencePair, align_in_windows
 
 DEFAULT_MODEL = "google-bert/bert-base-multilingual-cased"
@@ -39,7 +39,7 @@ class EmbeddingAligner:
         from transformers import AutoConfig, AutoModel, AutoTokenizer
         from transformers.utils import logging
 
-        prepare_torch()
+        prepare_transformers()
         folder = Path(self.model).expanduser()
         name = str(folder) if folder.is_dir() else self.model
         verbosity = logging.get_verbosity()

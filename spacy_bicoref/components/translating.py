@@ -18,7 +18,7 @@ from ..errors import BicorefError
 from ..mentions.chinese import Discourse
 from ..records.offsets import Segment
 from ..text.parse import Parse
-from ..translation.protocol import DictionaryTranslator, Translator, translate_or_warn
+from ..translation.protocol import DictionaryTranslator, ForgivingTranslator, Translator
 from .annotations import store_alignments
 from .base import check_probability
 from .inputs import store_translation, stored_translation
@@ -34,6 +34,7 @@ class Translating:
 
     def __post_init__(self) -> None:
         check_probability("alignment_threshold", self.alignment_threshold)
+        self._forgiving = ForgivingTranslator(self.translator)
 
     @cached_property
     def english(self) -> Language:
@@ -65,7 +66,7 @@ class Translating:
     def _translated(self, parse: Parse) -> list[Segment]:
         if isinstance(self.translator, DictionaryTranslator):
             return []
-        english = translate_or_warn(self.translator, [parse.text[start:end] for start, end in parse.sentences])
+        english = self._forgiving([parse.text[start:end] for start, end in parse.sentences])
         return [Segment(*span, text) for span, text in zip(parse.sentences, english or (), strict=False)]
 
 

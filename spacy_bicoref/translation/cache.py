@@ -5,6 +5,7 @@ import json
 import sqlite3
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -30,6 +31,16 @@ class _InlineJSON(diskcache.Disk):
             return json.loads(value)
         except (TypeError, ValueError):
             return None
+
+
+def private_cache(folder: Path, disk: type[diskcache.Disk]) -> diskcache.Cache:
+    """It holds users' text, so only its owner may read it. Its entries were costly, so none is evicted."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    cache = diskcache.Cache(str(folder), disk=disk, eviction_policy="none")
+    with suppress(PermissionError):  # another user's cache, which its owner chose to share
+        for path in (folder, folder / diskcache.core.DBNAME):
+            path.chmod(path.stat().st_mode & 0o700)
+    return cache
 
 
 def _own_name(translator: Translator) -> str:
@@ -69,8 +80,7 @@ class CachedTranslator:
         return english
 
     def _open(self) -> diskcache.Cache:
-        # Translations may have been paid for, so none is evicted.
-        return diskcache.Cache(str(self.path / f"v{FORMAT_VERSION}"), disk=_InlineJSON, eviction_policy="none")
+        return private_cache(self.path / f"v{FORMAT_VERSION}", _InlineJSON)
 
     def _warn(self, error: Exception) -> None:
         message = (

@@ -18,11 +18,12 @@ def require_positive(**settings: float) -> None:
             raise BicorefError(f"`{name}` is {value!r}. Give a number above 0.")
 
 
-def prepare_torch() -> None:
-    """A forked worker would wait for ever on the thread pool of its parent, so it gets one thread."""
+def prepare_transformers() -> None:
     import torch
 
-    if multiprocessing.parent_process():
+    # Otherwise loading a model that has no safetensors file asks a web service to convert it.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "true")
+    if multiprocessing.parent_process():  # a forked worker would wait for ever on its parent's thread pool
         torch.set_num_threads(1)
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import BicorefError, require_extra
-from .lazy import PerProcess, cache_folder, prepare_torch, require_positive
+from .lazy import PerProcess, cache_folder, prepare_transformers, require_positive
+from .outage import Outage
 
 _VOCABULARIES = ["source.spm", "target.spm"]
 _LONGEST_INPUT = 120  # pieces; these models were trained on sentences, and drop parts of anything longer
@@ -43,7 +44,7 @@ class MarianTranslator:
         require_positive(beam_size=beam_size)
         self.model, self.revision = str(model), revision
         self.beam_size, self.compute_type, self.device = beam_size, compute_type, device
-        self._loaded = PerProcess(self._load)
+        self._loaded, self._outage = PerProcess(self._load), Outage()
 
     @property
     def cache_key(self) -> str:
@@ -91,7 +92,8 @@ class MarianTranslator:
         require_extra("marian", "transformers", "torch")
         from ctranslate2.converters import TransformersConverter
 
-        prepare_torch()
+        self._outage.begin()
+        prepare_transformers()
         local = Path(self.model).expanduser()
         name = str(local) if local.is_dir() else self.model
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -100,10 +102,12 @@ class MarianTranslator:
             try:
                 TransformersConverter(name, copy_files=_VOCABULARIES, revision=self.revision).convert(str(partial))
             except (OSError, ValueError) as error:
-                raise BicorefError(
-                    f"The Marian model {self.model!r} could not be loaded ({str(error).splitlines()[0]}). "
-                    "Check the name and the connection, or download the model and give its folder as `model`."
-                ) from error
+                cause = (
+                    f"the Marian model {self.model!r} could not be loaded ({str(error).splitlines()[0]}). "
+                    "Check the name and the connection, or download the model and give its folder as `model`"
+                )
+                self._outage.failed(cause)
+                raise BicorefError(cause) from error
             try:
                 partial.rename(folder)
             except OSError:

@@ -1,10 +1,13 @@
 """What a translator is, and how one is called so that its failure loses no document."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol, runtime_checkable
 
 from ..errors import BicorefError, BicorefWarning
+
+_ENGLISH_PER_CHARACTER = 15  # characters; about four is usual
+_SPARE_ENGLISH = 10_000
 
 
 @runtime_checkable  # spaCy checks settings against their annotations
@@ -20,6 +23,16 @@ class DictionaryTranslator:
         raise BicorefError("The dictionary translator needs a parse. Give it to a component as its `translator`.")
 
 
+def check_english_size(segments: Iterable[tuple[int, str]]) -> None:
+    """Refuse English, given with the length of its Chinese, that is no translation and would take gigabytes to read."""
+    excess = sum(max(0, len(english) - _ENGLISH_PER_CHARACTER * length) for length, english in segments)
+    if excess > _SPARE_ENGLISH:
+        raise BicorefError(
+            f"The translation is far too long: it is {excess:,} characters over the limit of "
+            f"{_ENGLISH_PER_CHARACTER} for each Chinese one. Give each stretch of the text only its own English."
+        )
+
+
 def translate(translator: Translator, sentences: Sequence[str]) -> list[str]:
     """Call the translator and check that its answer is one string for each sentence."""
     answer = translator(list(sentences))
@@ -32,21 +45,31 @@ def translate(translator: Translator, sentences: Sequence[str]) -> list[str]:
         raise BicorefError(f"it returned {type(others[0]).__name__} in place of a string")
     if not any(map(str.strip, english)) and any(character.isalpha() for text in sentences for character in text):
         raise BicorefError("it returned only empty strings")
+    check_english_size(zip(map(len, sentences), english, strict=True))
     return english
 
 
-def translate_or_warn(translator: Translator, sentences: Sequence[str]) -> list[str] | None:
-    """The translations, or a warning and None if the translator fails in any way."""
-    if not sentences:
-        return []
-    try:
-        return translate(translator, sentences)
-    except Exception as error:  # a user's translator may raise anything
-        name = getattr(translator, "__name__", type(translator).__name__)
-        cause = str(error) if isinstance(error, BicorefError) else f"{type(error).__name__}: {error}"
-        message = (
-            f"The translator {name} failed: {cause.rstrip('.')}. This document gets the dictionary translator "
-            "instead; run it again once the translator works."
-        )
-        warnings.warn(message, BicorefWarning, stacklevel=2)
-        return None
+class ForgivingTranslator:
+    """Turns a translator's failures into warnings, and counts them."""
+
+    def __init__(self, translator: Translator) -> None:
+        self.translator, self.documents, self.failures = translator, 0, 0
+
+    def __call__(self, sentences: Sequence[str]) -> list[str] | None:
+        """The translations, or None if the translator fails in any way."""
+        if not sentences:
+            return []
+        self.documents += 1
+        try:
+            return translate(self.translator, sentences)
+        except Exception as error:  # a user's translator may raise anything
+            self.failures += 1
+            name = getattr(self.translator, "__name__", type(self.translator).__name__)
+            cause = str(error) if isinstance(error, BicorefError) else f"{type(error).__name__}: {error}"
+            # The count also keeps Python from hiding this warning as a repeat.
+            message = (
+                f"The translator {name} failed: {cause.rstrip('.')}. This document gets the dictionary translator "
+                f"instead, as {self.failures} of {self.documents} have so far; run them again once it works."
+            )
+            warnings.warn(message, BicorefWarning, stacklevel=2)
+            return None

@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import sqlite3
 
@@ -84,3 +85,13 @@ def test_it_wraps_another_registered_translator(tmp_path):
         "path": str(tmp_path),
     }
     assert registry.resolve({"translator": config})["translator"](["甲"]) == ["counting: 甲"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="file modes")
+def test_only_its_owner_may_read_a_new_or_an_older_cache(tmp_path):
+    paths = [tmp_path / "v1", tmp_path / "v1/cache.db"]
+    for _ in ("new", "older"):
+        CachedTranslator(Counting(), tmp_path)(["甲"])
+        assert [path.stat().st_mode & 0o077 for path in paths] == [0, 0]
+        for path in paths:
+            path.chmod(0o755)

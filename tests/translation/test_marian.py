@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import pickle
 import shutil
 
@@ -11,7 +12,7 @@ from spacy import registry
 import spacy_bicoref.components.registered  # noqa: F401
 from spacy_bicoref.errors import BicorefError, BicorefWarning
 from spacy_bicoref.translation.marian import MarianTranslator
-from spacy_bicoref.translation.protocol import translate_or_warn
+from spacy_bicoref.translation.protocol import ForgivingTranslator
 
 pytest.importorskip("ctranslate2")
 sentencepiece = pytest.importorskip("sentencepiece")
@@ -123,4 +124,20 @@ def test_a_changed_model_has_another_cache_key(model, tmp_path):
 def test_a_folder_with_no_model_warns_with_the_cure(tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.warns(BicorefWarning, match=r"could not be loaded.*give its folder"):
-        assert translate_or_warn(MarianTranslator(tmp_path / "empty"), CHINESE) is None
+        assert ForgivingTranslator(MarianTranslator(tmp_path / "empty"))(CHINESE) is None
+
+
+def test_a_download_asks_no_conversion_service_and_is_not_tried_for_ever(monkeypatch):
+    settings = []
+
+    def fail(*arguments):
+        settings.append(os.environ.get("DISABLE_SAFETENSORS_CONVERSION"))
+        raise OSError("no connection")
+
+    monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
+    monkeypatch.setattr("ctranslate2.converters.TransformersConverter.convert", fail)
+    translator = MarianTranslator()
+    for _ in range(6):
+        with pytest.raises(BicorefError, match="no connection"):
+            translator(CHINESE)
+    assert settings == ["true"] * 3

@@ -3,6 +3,7 @@ import logging
 import pickle
 import threading
 import traceback
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -11,7 +12,7 @@ from spacy import registry
 import spacy_bicoref.components.registered  # noqa: F401
 from spacy_bicoref.errors import BicorefError, BicorefWarning
 from spacy_bicoref.translation.openai_compatible import OpenAITranslator
-from spacy_bicoref.translation.protocol import translate_or_warn
+from spacy_bicoref.translation.protocol import ForgivingTranslator
 
 pytest.importorskip("openai")
 
@@ -49,10 +50,8 @@ class Endpoint(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+@contextmanager
+def serving():
     with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
         server.requests, server.script, server.finished = [], [], threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
@@ -60,6 +59,13 @@ def server(monkeypatch):
         yield server
         server.finished.set()
         server.shutdown()
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with serving() as server:
+        yield server
 
 
 def test_the_registered_translator_sends_its_settings(server):
@@ -87,8 +93,11 @@ def test_the_text_stays_data(server):
     assert json.loads(data["content"]) == {"1": text}
 
 
-def test_thinking_and_code_fences_are_dropped(server):
-    server.script = [completion('<think>{"1": "No."}</think>\n```json\n{"1": "He came."}\n```')]
+@pytest.mark.parametrize(
+    "thinking", ['<think>{"1": "No."}</think>', '{"1": "No."}</think>', "It has </think>.</think>"]
+)
+def test_thinking_and_code_fences_are_dropped(server, thinking):
+    server.script = [completion(thinking + '\n```json\n{"1": "He came."}\n```')]
     assert OpenAITranslator("m", base_url=server.url)(SENTENCES[:1]) == ["He came."]
 
 
@@ -106,23 +115,30 @@ def test_a_rate_limit_is_waited_out(server):
         (completion('{"1": "He came.", "2": "She', "length"), "cut off"),
         (completion('{"1": "He came. She left."}'), "1 translations do not match the 2 sentences"),
         (completion("Sorry, I cannot."), "not the JSON object"),
-        (completion(None), "not the JSON object"),
-        ((200, {"choices": []}), "not the JSON object"),
+        (completion(None), "reply was empty"),
+        (completion("<think>Hm.</think>\n"), "reply was empty"),
+        (completion(None, "content_filter"), "content filter"),
+        ((400, {"error": {"code": "content_filter"}}), "content filter"),
+        ((400, {"error": {"message": "Unsupported value: 'temperature'"}}), "refuses `temperature` as set"),
+        ((400, {"error": {"message": "max_tokens is too large"}}), "refuses `max_tokens` as set"),
+        ((400, {"error": {"message": "Use 'max_completion_tokens' instead."}}), "rename `max_tokens`"),
+        ((400, {"error": {"code": "context_length_exceeded"}}), "Lower `batch_characters`"),
+        ((200, {"choices": []}), "not a chat completion"),
         ((200, "<html>"), "Check `base_url`"),
     ],
 )
 def test_a_failure_warns_and_the_next_document_is_translated(server, reply, cause):
-    translator = OpenAITranslator("m", base_url=server.url, max_retries=0)
+    translator = OpenAITranslator("m", base_url=server.url, max_retries=0, options={"temperature": 0, "max_tokens": 9})
     server.script = [reply]
     with pytest.warns(BicorefWarning, match=cause):
-        assert translate_or_warn(translator, SENTENCES) is None
-    assert translate_or_warn(translator, SENTENCES) == ENGLISH
+        assert ForgivingTranslator(translator)(SENTENCES) is None
+    assert ForgivingTranslator(translator)(SENTENCES) == ENGLISH
 
 
 def test_a_silent_server_times_out(server):
     server.script = [(None, None)]
     with pytest.warns(BicorefWarning, match=r"no reply within 0\.2 s"):
-        translate_or_warn(OpenAITranslator("m", base_url=server.url, timeout=0.2, max_retries=0), SENTENCES)
+        ForgivingTranslator(OpenAITranslator("m", base_url=server.url, timeout=0.2, max_retries=0))(SENTENCES)
 
 
 def test_the_key_reaches_no_error_log_or_pickle(server, caplog):
@@ -160,4 +176,39 @@ def test_it_survives_a_fork_and_pickling_after_use(server, in_forks):
     translator = OpenAITranslator("m", base_url=server.url)
     translator(SENTENCES)
     assert in_forks(lambda: translator(SENTENCES)) == [ENGLISH]
+    assert pickle.loads(pickle.dumps(translator))(SENTENCES) == ENGLISH
+
+
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1"])
+@pytest.mark.parametrize("from_environment", [False, True])
+def test_a_proxy_gets_nothing_that_is_meant_for_this_machine(server, monkeypatch, host, from_environment):
+    url = server.url.replace("127.0.0.1", host)
+    with serving() as proxy:
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("OPENAI_BASE_URL", url if from_environment else "")
+        assert OpenAITranslator("m", base_url=None if from_environment else url)(SENTENCES) == ENGLISH
+        assert (len(server.requests), proxy.requests) == (1, [])
+
+
+def test_another_key_needs_its_endpoint(server, monkeypatch):
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    with pytest.raises(BicorefError, match=r"MY_KEY.*set `base_url`"):
+        OpenAITranslator("m", api_key_env="MY_KEY")
+    monkeypatch.setenv("MY_KEY", KEY)
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    assert OpenAITranslator("m", api_key_env="MY_KEY")(SENTENCES) == ENGLISH
+
+
+@pytest.mark.parametrize("reply", [(None, None), (503, {})], ids=["silent", "unavailable"])
+def test_a_dead_endpoint_is_left_alone_and_later_tried_again(server, monkeypatch, reply):
+    translator = ForgivingTranslator(OpenAITranslator("m", base_url=server.url, timeout=0.3, max_retries=1))
+    server.script = [reply] * 4
+    with pytest.warns(BicorefWarning, match="dictionary") as warned:
+        assert [translator(SENTENCES) for _ in range(8)] == [None] * 8
+    assert len(server.requests) <= 4  # only the first document's was repeated
+    assert "is not asked for" in str(warned[-1].message)
+    server.script, translator.translator.timeout = [], 60
+    monkeypatch.setattr("spacy_bicoref.translation.outage.monotonic", lambda: 1e12)
     assert pickle.loads(pickle.dumps(translator))(SENTENCES) == ENGLISH
