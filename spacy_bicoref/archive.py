@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from .errors import FormatError
+from .files import write_bytes
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parent / "weights"
@@ -34,10 +36,10 @@ class Archive:
     @classmethod
     def from_bytes(cls, data: bytes, source: object = "the saved weights") -> "Archive":
         try:
-            with np.load(io.BytesIO(data), allow_pickle=False) as stored:
+            with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as stored:
                 arrays = dict(stored)
             header = json.loads(arrays.pop(_HEADER).tobytes())
-        except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise FormatError(source, None, "damaged, or not written by spacy_bicoref. Save it again.") from error
         if header["format"] > FORMAT_VERSION:
             cause = f"format {header['format']} is newer than this release reads. Upgrade spacy_bicoref."
@@ -45,10 +47,7 @@ class Archive:
         return cls(arrays, header["values"])
 
     def save(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(path.name + ".partial")
-        partial.write_bytes(self.to_bytes())
-        partial.replace(path)
+        write_bytes(path, self.to_bytes())
 
     @classmethod
     def load(cls, path: Path) -> "Archive":

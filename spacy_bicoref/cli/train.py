@@ -86,7 +86,7 @@ def train(
 def _settings(config: Path | None, preset: str) -> "Settings":
     from confection import Config
 
-    from ..corpus.files import read_text
+    from ..files import read_text
     from ..training.settings import Settings
 
     if config is None:

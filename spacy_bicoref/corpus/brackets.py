@@ -32,9 +32,17 @@ class OpenBrackets:
             raise FormatError(self._path, line, f'"({label or name}" is never closed; add "{name})" where it ends')
 
 
-def bracket_cells(chains: Iterable[tuple[str, Mapping[Rows, str]]], size: int, misfits: Misfits) -> list[list[str]]:
-    """The brackets of each row. A chain is its name, and what follows the name in each mention's opening bracket."""
-    mentions = [(*rows, name, chain[rows]) for name, chain in chains for rows in _uncrossed(list(chain), misfits)]
+def bracket_cells(
+    chains: Iterable[tuple[str, Mapping[Rows, str]]], size: int, misfits: Misfits, *, may_touch: bool
+) -> list[list[str]]:
+    """The brackets of each row. A chain is its name, and what follows the name in each mention's opening bracket.
+
+    `may_touch` lets a mention begin on the last word of another of its chain. The CoNLL scorer would misread that, as
+    it takes a cell's opening brackets before its closing ones.
+    """
+    mentions = [
+        (*rows, name, chain[rows]) for name, chain in chains for rows in _uncrossed(list(chain), may_touch, misfits)
+    ]
     opening: list[list[str]] = [[] for _ in range(size)]
     single: list[list[str]] = [[] for _ in range(size)]
     closing: list[list[str]] = [[] for _ in range(size)]
@@ -48,11 +56,11 @@ def bracket_cells(chains: Iterable[tuple[str, Mapping[Rows, str]]], size: int, m
     return [c + o + s if o else s + c for o, s, c in zip(opening, single, closing, strict=True)]
 
 
-def _uncrossed(chain: Sequence[Rows], misfits: Misfits) -> list[Rows]:
+def _uncrossed(chain: Sequence[Rows], may_touch: bool, misfits: Misfits) -> list[Rows]:
     kept: list[Rows] = []
     enclosing_ends: list[int] = []
     for first, last in sorted(chain, key=lambda rows: (rows[0], -rows[1])):
-        while enclosing_ends and enclosing_ends[-1] <= first:
+        while enclosing_ends and enclosing_ends[-1] < first + may_touch:
             enclosing_ends.pop()
         if enclosing_ends and enclosing_ends[-1] < last:
             misfits[CROSSING] += 1

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import FormatError
+from ..files import Line, numbered_lines
 from ..records.offsets import Offsets, Segment
 from .brackets import OpenBrackets, bracket_cells
 from .document import Document
-from .files import Line, numbered_lines
 from .misfits import ZERO, ZERO_DROPPED, Misfits, reporting
 from .words import Rows, Tokenized, Words, covering, fit_chains, only_chains_differ, surface
 
@@ -35,9 +35,9 @@ class ConllRow(NamedTuple):
         return self.cells[column] if len(self.cells) > column + 1 and self.cells[column] not in BLANK else ""
 
 
-def read_conll(path: Path) -> list[Document]:
+def read_conll(path: Path, encoding: str | None = None) -> list[Document]:
     with reporting(path) as misfits:
-        return [_parse(path, lines, misfits)[0] for lines in _parts(path)]
+        return [_parse(path, lines, misfits)[0] for lines in _parts(path, encoding)]
 
 
 def render_conll(document: Document, tokens: Sequence[Offsets] | None = None, misfits: Misfits | None = None) -> str:
@@ -62,10 +62,10 @@ def genre_of(name: str) -> str:
     return name.partition("/")[0] if "/" in name else ""
 
 
-def _parts(path: Path) -> Iterator[list[Line]]:
+def _parts(path: Path, encoding: str | None) -> Iterator[list[Line]]:
     lines: list[Line] = []
     begun = 0
-    for number, line in numbered_lines(path):
+    for number, line in numbered_lines(path, encoding):
         if BEGIN.fullmatch(line.strip()):
             if begun:
                 break
@@ -164,7 +164,7 @@ def _with_last_cell(line: str, cell: str) -> str:
 
 def _chain_cells(chains: list[dict[Rows, Offsets]], size: int, misfits: Misfits) -> list[str]:
     named = [(str(number), dict.fromkeys(chain, "")) for number, chain in enumerate(chains)]
-    return ["|".join(cell) or "-" for cell in bracket_cells(named, size, misfits)]
+    return ["|".join(cell) or "-" for cell in bracket_cells(named, size, misfits, may_touch=False)]
 
 
 def _phrase_cells(phrases: list[tuple[Rows | None, str]], size: int) -> list[str]:
@@ -187,16 +187,11 @@ def _new_lines(document: Document, tokenized: Tokenized, misfits: Misfits) -> It
     entities = _phrase_cells([(covering(tokenized.tokens, (s, e)), label) for s, e, label in document.entities], size)
     nodes = [(covering(tokenized.tokens, span), "NP") for span in document.noun_phrases]
     trees = _phrase_cells(nodes + [((rows[0], rows[-1]), "TOP") for rows, _ in tokenized.sentences], size)
+    place = _one_cell(name.lstrip("# ")), str(part)
     yield f"#begin document ({' '.join(name.split())}); part {part:03d}"
     for rows, speaker in tokenized.sentences:
         for number, i in enumerate(rows):
-            word = [
-                _one_cell(name.lstrip("# ")),
-                str(part),
-                str(number),
-                tokenized.words[i],
-                _one_cell(tokenized.tags[i]),
-            ]
+            word = [*place, str(number), tokenized.words[i], _one_cell(tokenized.tags[i])]
             yield "\t".join([*word, trees[i], "-", "-", "-", _one_cell(speaker), entities[i], chains[i]])
         yield ""
     yield "#end document"

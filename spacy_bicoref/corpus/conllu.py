@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import FormatError
+from ..files import Line, numbered_lines
 from .brackets import OpenBrackets
 from .document import Document
-from .files import Line, numbered_lines
 from .misfits import DISCONTINUOUS, Misfits, reporting
 from .words import Rows, Words
 
@@ -35,9 +35,9 @@ class ConlluSentence(NamedTuple):
     fused: dict[str, ConlluRow]  # multiword tokens, by the id of their first word
 
 
-def read_conllu(path: Path) -> list[Document]:
+def read_conllu(path: Path, encoding: str | None = None) -> list[Document]:
     with reporting(path) as misfits:
-        return [parse_conllu(path, lines, misfits, Path(path).stem)[0] for lines in _documents(path)]
+        return [parse_conllu(path, lines, misfits, Path(path).stem)[0] for lines in _documents(path, encoding)]
 
 
 def parse_conllu(
@@ -73,10 +73,10 @@ def _sentence_lines(lines: list[Line]) -> Iterator[list[Line]]:
     return (list(group) for filled, group in groupby(lines, key=lambda line: bool(line[1].strip())) if filled)
 
 
-def _documents(path: Path) -> Iterator[list[Line]]:
+def _documents(path: Path, encoding: str | None) -> Iterator[list[Line]]:
     """Each document's lines, with its name and the file's Entity fields added where it relies on an earlier one."""
     documents: list[list[Line]] = []
-    for sentence in _sentence_lines(list(numbered_lines(path))):
+    for sentence in _sentence_lines(list(numbered_lines(path, encoding))):
         if not documents or any(re.match(r"#\s*newdoc\b", line) for _, line in sentence):
             documents.append([])
         documents[-1] += [*sentence, (sentence[-1][0] + 1, "")]
@@ -100,7 +100,7 @@ def _sentence(path: object, lines: list[Line]) -> ConlluSentence:
             key, _, value = line[1:].partition("=")
             sentence.comments[key.strip()] = value.strip()
             continue
-        cells = line.rstrip().split("\t")
+        cells = line.rstrip(" \t").split("\t")
         if len(cells) != 10 or "" in cells:
             cause = f'{sum(map(bool, cells))} filled columns; a row needs ten, separated by tabs, with "_" for blanks'
             raise FormatError(path, number, cause)

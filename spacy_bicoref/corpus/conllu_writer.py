@@ -35,7 +35,8 @@ def _entity_cells(
     document: Document, tokens: list[Offsets], token_rows: Sequence[int], size: int, misfits: Misfits
 ) -> list[list[str]]:
     """For each row, its Entity attribute or nothing."""
-    prefix = f"d{zlib.crc32(document.id.encode()):08x}"  # CorefUD wants ids that are unique in the whole file
+    # CorefUD wants ids that are unique in the whole file.
+    prefix = f"d{zlib.crc32(document.id.encode(errors='surrogatepass')):08x}"
     chains = []
     for number, chain in enumerate(fit_chains(document, tokens, misfits, token_rows), start=1):
         details = {}
@@ -44,7 +45,9 @@ def _entity_cells(
             head = min(max(token_rows[word[1]], first), last) if word else last
             details[first, last] = f"--{head - first + 1}"
         chains.append((f"{prefix}.e{number}", details))
-    return [["Entity=" + "".join(cell)] if cell else [] for cell in bracket_cells(chains, size, misfits)]
+    return [
+        ["Entity=" + "".join(cell)] if cell else [] for cell in bracket_cells(chains, size, misfits, may_touch=True)
+    ]
 
 
 def _with_new_chains(
@@ -53,7 +56,7 @@ def _with_new_chains(
     for row, entity in zip(
         rows, _entity_cells(document, words.tokens, words.token_rows, len(rows), misfits), strict=True
     ):
-        columns, _, misc = lines[row.line - 1].rstrip().rpartition("\t")
+        columns, _, misc = lines[row.line - 1].rstrip(" \t").rpartition("\t")
         kept = [item for item in misc.split("|") if item != "_" and item.partition("=")[0] not in CHAIN_ATTRIBUTES]
         lines[row.line - 1] = f"{columns}\t{'|'.join(entity + kept) or '_'}"
     lines = [line for line in lines if not re.match(r"#\s*global\.Entity\b", line)]
@@ -95,12 +98,13 @@ def _one_line(value: str) -> str:
 def _new_lines(document: Document, tokenized: Tokenized, misfits: Misfits) -> Iterator[str]:
     tokens, name = tokenized.tokens, _one_line(document.id)
     entities = _entity_cells(document, tokens, range(len(tokens)), len(tokens), misfits)
+    stem = name.replace(" ", "_").replace("/", "%2F")  # in a sent_id, a slash begins the name of a parallel text
     yield f"# newdoc id = {name}"
     yield FIELDS_LINE
     if document.genre:
         yield f"# meta::genre = {_one_line(document.genre)}"
     for count, (rows, speaker) in enumerate(_whole_sentences(document, tokenized), start=1):
-        yield f"# sent_id = {name.replace(' ', '_')}-{count}"
+        yield f"# sent_id = {stem}-{count}"
         if speaker:
             yield f"# speaker = {_one_line(speaker)}"
         yield f"# text = {_one_line(document.text[tokens[rows[0]][0] : tokens[rows[-1]][1]])}"

@@ -8,8 +8,8 @@ from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
 from ..errors import BicorefError, FormatError
+from ..files import read_bytes, write_bytes
 from .document import Document
-from .files import read_bytes, write_bytes
 from .spacy_docs import from_doc, keep_doc, to_doc
 
 

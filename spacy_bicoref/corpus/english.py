@@ -7,10 +7,11 @@ from pathlib import Path
 import spacy
 
 from ..errors import BicorefError
+from ..files import read_text
 from .conll import read_conll
 from .conllu import read_conllu
 from .document import Document
-from .files import read_text, upstream_file
+from .upstream import upstream_file
 
 GAP_FILES = {"train": "gap-development.tsv", "dev": "gap-validation.tsv", "test": "gap-test.tsv"}
 

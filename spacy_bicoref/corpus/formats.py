@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import BicorefError, BicorefWarning, FormatError
+from ..files import files_under, json_objects, write_bytes
 from .conll import read_conll, render_conll
 from .conllu import read_conllu
 from .conllu_writer import render_conllu
 from .docbin import read_docbin, write_docbin
 from .document import Document
-from .files import json_objects, write_bytes
 from .jsonl import read_jsonl, render_jsonl, write_jsonl
 from .jsonlines import read_jsonlines, render_jsonlines
 from .misfits import reporting
@@ -28,7 +28,7 @@ __all__ = [
 ]
 
 FORMATS = ("jsonl", "jsonlines", "conll", "conllu", "spacy")
-READERS = {"jsonlines": read_jsonlines, "conll": read_conll, "conllu": read_conllu, "spacy": read_docbin}
+READERS = {"jsonlines": read_jsonlines, "conll": read_conll, "conllu": read_conllu}
 RENDERERS = {"jsonlines": render_jsonlines, "conll": render_conll, "conllu": render_conllu}
 _OUR_LABELS = ("pronouns", "split", "translations", "omissions", "quotations", "partial")
 NO_PLACE_FOR = {
@@ -44,23 +44,22 @@ def format_of(path: Path) -> str | None:
     return "conll" if suffix.endswith("_conll") else suffix if suffix in FORMATS else None
 
 
-def read_corpus(path: Path, upstream: Path | None = None, *, format: str | None = None) -> list[Document]:
+def read_corpus(
+    path: Path, upstream: Path | None = None, *, format: str | None = None, encoding: str | None = None
+) -> list[Document]:
     """A file, or every corpus file under a folder in order of name.
 
     `format` overrides a file's suffix, or picks one kind of file in a folder. `upstream` is for standoff JSONL.
     """
     path = Path(path)
     if not path.is_dir():
-        documents = _read_file(path, upstream, _chosen(path, format))
+        documents = _read_file(path, upstream, _chosen(path, format), encoding)
         if not documents:
             warnings.warn(f"{path} holds no document; see if its export failed.", BicorefWarning, stacklevel=2)
         return documents
     wanted = [_chosen(path, format)] if format else FORMATS
-    files = [file for file in sorted(path.rglob("*")) if format_of(file) in wanted and file.is_file()]
-    files = [file for file in files if not any(part.startswith(".") for part in file.relative_to(path).parts)]
-    if not files:
-        raise FormatError(path, None, f"the folder holds no file that ends in .{', .'.join(wanted)}")
-    documents = [document for file in files for document in read_corpus(file, upstream)]
+    files = files_under(path, lambda file: format_of(file) in wanted, [f".{suffix}" for suffix in wanted])
+    documents = [document for file in files for document in read_corpus(file, upstream, encoding=encoding)]
     if repeated := [name for name, count in Counter(document.id for document in documents).items() if count > 1]:
         message = f'{path}: {len(repeated)} id(s), such as "{repeated[0]}", occur more than once; remove any copies.'
         warnings.warn(message, BicorefWarning, stacklevel=2)
@@ -83,10 +82,12 @@ def write_corpus(path: Path, documents: Iterable[Document], *, format: str | Non
         write_bytes(path, "".join(rendered).encode("utf-8"))
 
 
-def _read_file(path: Path, upstream: Path | None, format: str) -> list[Document]:
+def _read_file(path: Path, upstream: Path | None, format: str, encoding: str | None) -> list[Document]:
+    if format == "spacy":
+        return read_docbin(path)
     if format != "jsonl":
-        return READERS[format](path)
-    return read_jsonlines(path) if _holds_words(path) else read_jsonl(path, upstream)
+        return READERS[format](path, encoding)
+    return read_jsonlines(path, encoding) if _holds_words(path, encoding) else read_jsonl(path, upstream, encoding)
 
 
 def _chosen(path: Path, format: str | None) -> str:
@@ -97,7 +98,7 @@ def _chosen(path: Path, format: str | None) -> str:
     raise FormatError(path, None, f"not a folder, nor a file that ends in .{', .'.join(FORMATS)}; name its format")
 
 
-def _holds_words(path: Path) -> bool:
+def _holds_words(path: Path, encoding: str | None) -> bool:
     """The neural systems' files often end in .jsonl too."""
-    _, first = next(json_objects(path), (0, {}))
+    _, first = next(json_objects(path, encoding), (0, {}))
     return "doc_key" in first and "text" not in first

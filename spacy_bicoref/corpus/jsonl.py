@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import BicorefError, FormatError
+from ..files import json_objects, write_bytes
 from ..records.offsets import Offsets, Segment
 from .document import OMISSION_ROLES, Document, LabelledOmission, LabelledQuotation
-from .files import json_objects, write_bytes
 from .standoff import Sources
 
 FORMAT_VERSION = 1  # a line without "format_version" is version 1
 FIELDS = [field.name for field in fields(Document) if field.name not in ("extra", "omissions", "quotations", "partial")]
 
 
-def read_jsonl(path: Path, upstream: Path | None = None) -> list[Document]:
+def read_jsonl(path: Path, upstream: Path | None = None, encoding: str | None = None) -> list[Document]:
     """Standoff lines take their text from the folder `upstream`, by default assets/upstream."""
     sources = Sources(upstream)
     documents = []
     lines_by_id: dict[str, int] = {}
-    for number, record in json_objects(path):
+    for number, record in json_objects(path, encoding):
         try:
             if "text" not in record and isinstance(record.get("source"), dict):
                 source = record.pop("source")

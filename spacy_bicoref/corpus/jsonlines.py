@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import BicorefError, FormatError
+from ..files import json_objects
 from ..records.offsets import Offsets
 from .conll import BLANK, genre_of
 from .document import Document
-from .files import json_objects
 from .misfits import ZERO, ZERO_DROPPED, Misfits, reporting
 from .words import Tokenized, Words, fit_chains, join_words, only_chains_differ, surface
 
 SEGMENT_MARKERS = ("[CLS]", "[SEP]")
 
 
-def read_jsonlines(path: Path) -> list[Document]:
+def read_jsonlines(path: Path, encoding: str | None = None) -> list[Document]:
     documents = []
     with reporting(path) as misfits:
-        for number, record in json_objects(path):
+        for number, record in json_objects(path, encoding):
             try:
                 documents.append(_parse(record, f"{Path(path).stem}-{number}", misfits)[0])
             except BicorefError as error:

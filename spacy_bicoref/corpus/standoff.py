@@ -6,7 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..errors import BicorefError
-from .files import read_text, upstream_file
+from ..files import read_text
+from .upstream import upstream_file
 
 
 class Sources:
@@ -47,7 +48,7 @@ class Sources:
         if name not in self._texts:
             if name.startswith("/") or ".." in PurePosixPath(name).parts:
                 raise BicorefError(f'"source" names {name}, which is outside the upstream folder')
-            self._texts[name] = read_text(upstream_file(self.upstream, name))
+            self._texts[name] = read_text(upstream_file(self.upstream, name), "utf-8")
         return self._texts[name]
 
     def _follow(self, name: str, keys: list[str | int]) -> str:

@@ -2,13 +2,13 @@
 
 import hashlib
 import os
-import tempfile
 import warnings
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..errors import BicorefError, BicorefWarning, require_extra
+from ..files import write_bytes
 
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 REVISION = "8f23c25b06e129b6c986331a13d8d025a92cf0ea"
@@ -31,7 +31,7 @@ def find_encoder(name: str) -> Path:
 
         try:
             folder = [Path(hf_hub_download(name, file, revision=REVISION)).parent for file in _FILES].pop()
-        except OSError as error:
+        except Exception as error:  # the hub's HTTP client has errors of its own for a download that breaks off
             raise BicorefError(f"Could not download {name} ({error}). {cure}") from error
     if missing := [file for file in _FILES if not (folder / file).is_file()]:
         raise BicorefError(f'The encoder folder "{name}" lacks {", ".join(missing)}. {cure}')
@@ -63,8 +63,5 @@ def _converted(folder: Path, quantised: bool) -> Path:
     identity = f"{weights} {weights.stat().st_mtime_ns} {LAYERS} {quantised} {GRAPH_VERSION}"
     path = cached_assets_path("spacy_bicoref") / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.onnx"
     if not path.exists():
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            partial = Path(scratch, path.name)
-            partial.write_bytes(build_graph(folder, LAYERS, quantised).SerializeToString())
-            partial.replace(path)
+        write_bytes(path, build_graph(folder, LAYERS, quantised).SerializeToString())
     return path

@@ -15,9 +15,9 @@ from ..alignment.by_translation import DEFAULT_THRESHOLD, translated_side
 from ..alignment.embedding import EmbeddingAligner
 from ..alignment.words import WordAligner, bundled_word_aligner
 from ..corpus.document import Document
-from ..corpus.files import json_objects
 from ..corpus.jsonl import read_jsonl
 from ..errors import BicorefError, FormatError
+from ..files import json_objects
 from ..mentions.analysis import analyse
 from ..mentions.chinese import build_discourse
 from ..mentions.pruning import Finding

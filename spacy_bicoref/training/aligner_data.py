@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..alignment.lexical import stem
-from ..corpus.files import json_objects, numbered_lines, read_text, upstream_file
 from ..corpus.jsonl import read_jsonl
+from ..corpus.upstream import upstream_file
+from ..files import json_objects, numbered_lines, read_text
 from .cedict import read_cedict
 
 _ASIDE = re.compile(r"\(.*?\)|\[.*?\]")

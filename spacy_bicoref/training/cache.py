@@ -12,8 +12,8 @@ from spacy.tokens import Doc, DocBin
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..corpus.files import write_bytes
 from ..encoder.runtime import LAYERS
+from ..files import write_bytes
 from ..mentions.encoder import WINDOW, Encoder
 from ..mentions.encoding import Attention, Encoding
 

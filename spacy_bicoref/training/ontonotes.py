@@ -15,12 +15,12 @@ from confection import Config, ConfigValidationError
 from spacy.language import Language
 
 from ..corpus.document import Document
-from ..corpus.files import read_text
 from ..errors import BicorefError, FormatError
 from ..evaluation.chain_scores import ChainTally
 from ..evaluation.pronoun_scores import Tally
 from ..evaluation.sieve_cases import arabic_cases, chinese_cases, english_cases, total
 from ..evaluation.tables import method_tallies, table_2
+from ..files import read_text
 from ..resolvers.model import RankerWeights
 from ..resolvers.pair_resolvers import PairModel
 from ..sieves.chinese import sieve_links

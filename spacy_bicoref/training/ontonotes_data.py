@@ -15,8 +15,8 @@ from tqdm import tqdm
 from ..alignment.sentences import align_sentences
 from ..corpus.conll import read_conll
 from ..corpus.document import Document
-from ..corpus.files import numbered_lines
 from ..errors import BicorefError, BicorefWarning, FormatError
+from ..files import numbered_lines
 from ..records.offsets import Segment
 from ..text.clean import simplify
 from ..text.parse import Parse

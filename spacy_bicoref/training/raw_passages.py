@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..corpus.files import json_objects, read_text
 from ..corpus.standoff import Sources
+from ..files import json_objects, read_text
 from ..text.clean import simplify
 
 Source = dict[str, Any]

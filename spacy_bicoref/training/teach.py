@@ -13,7 +13,7 @@ import typer
 
 from ..archive import Archive
 from ..corpus.document import Document
-from ..corpus.files import write_bytes
+from ..files import write_bytes
 from ..records.offsets import Offsets
 from ..resolvers.model import RankerWeights
 from ..text.clean import clean

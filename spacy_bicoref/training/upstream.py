@@ -22,8 +22,8 @@ from urllib.request import urlopen
 import typer
 from tqdm import tqdm
 
-from ..corpus.files import write_bytes
 from ..errors import BicorefError
+from ..files import write_bytes
 
 GITHUB = "https://raw.githubusercontent.com"
 MIRROR_VARIABLE = "BICOREF_MIRROR"

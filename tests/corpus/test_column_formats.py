@@ -172,6 +172,35 @@ def test_mentions_that_do_not_fit_are_counted(render):
         render(replace(PLAIN, clusters=[[(0, 3), (1, 5)]]))
 
 
+def test_mentions_of_a_chain_that_share_a_word_are_not_written_for_the_conll_scorer_to_misread(tmp_path):
+    document = replace(PLAIN, clusters=[[(0, 3), (2, 5), (6, 7)]])
+    with pytest.warns(BicorefWarning, match=r"1 mention\(s\) cross another"):
+        cells = [line.split("\t")[-1] for line in render_conll(document).splitlines()[1:9]]
+    assert cells == ["(0", "-", "0)", "-", "-", "-", "(0)", "-"]
+    assert read(tmp_path, "a.conllu", render_conllu(document))[0].clusters == document.clusters
+
+
+def test_a_conllu_sentence_id_has_no_slash(tmp_path):
+    written = render_conllu(replace(PLAIN, id="nw/a/b_0"))
+    assert "# sent_id = nw%2Fa%2Fb_0-1\n" in written and read(tmp_path, "a.conllu", written)[0].id == "nw/a/b_0"
+
+
+def test_an_ideographic_space_may_end_a_conllu_row(tmp_path):
+    rows = "1\t甲\t_\t_\t_\t_\t0\t_\t_\tSpacesAfter=\u3000\n2\t乙\t_\t_\t_\t_\t0\t_\t_\t_\n"
+    (document,) = read(tmp_path, "a.conllu", rows)
+    assert document.text == "甲\u3000乙"
+    assert "SpacesAfter=\u3000\n" in render_conllu(replace(document, clusters=[[(0, 1), (2, 3)]]))
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
+def test_a_corpus_in_another_encoding(tmp_path, encoding):
+    for suffix in ("jsonl", "conll", "conllu", "jsonlines"):
+        write_corpus(path := tmp_path / f"a.{suffix}", [PLAIN])
+        expected = read_corpus(path)
+        path.write_bytes(path.read_text("utf-8").encode(encoding))
+        assert read_corpus(path) == read_corpus(path, encoding=encoding) == expected
+
+
 def test_fields_that_a_format_cannot_hold_are_named(tmp_path):
     with pytest.warns(BicorefWarning, match=r"2 document\(s\) lose `pronouns`"):
         write_corpus(tmp_path / "a.conll", [replace(PLAIN, pronouns=[(6, 7)])] * 2)

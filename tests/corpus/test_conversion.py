@@ -115,7 +115,8 @@ def test_empty_files_and_copies_in_a_folder_are_pointed_out(tmp_path):
     write_corpus(tmp_path / "more" / "b.spacy", [TALK])
     with pytest.warns(BicorefWarning, match='"talk", occur more than once'):
         assert read_corpus(tmp_path) == [TALK, TALK]
-    assert read_corpus(tmp_path, format="spacy") == [TALK]
+    with pytest.warns(BicorefWarning, match=r"other kinds are not read: a\.jsonl"):
+        assert read_corpus(tmp_path, format="spacy") == [TALK]
 
 
 def test_paths_that_hold_no_corpus(tmp_path):

@@ -82,7 +82,8 @@ def test_a_bad_line_gets_its_file_line_and_cause(tmp_path, change, cause):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b'{"text": ', "not JSON"), (b"[1]", "not a JSON object"), ("他".encode("gbk"), "not UTF-8")]
+    ("content", "cause"),
+    [(b'{"text": ', "not JSON"), (b"[1]", "not a JSON object"), (b"[" * 2000, "Nested too deeply")],
 )
 def test_a_file_that_is_no_jsonl(tmp_path, content, cause):
     (tmp_path / "a.jsonl").write_bytes(content)

@@ -1,0 +1,200 @@
+"""From a file's bytes to text and to JSON, and writing that never leaves half a file."""
+
+import codecs
+import json
+import os
+import re
+import secrets
+import shutil
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import chardet
+
+from .errors import BicorefError, BicorefWarning, FormatError
+
+Line = tuple[int, str]  # with its number, from 1
+
+CHINESE_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs")
+ENGLISH_ENCODINGS = (*CHINESE_ENCODINGS, "cp1252")
+_LEAST_CONFIDENCE = 0.015  # a wrong guess, from two characters or from damaged text, scores less
+_DAMAGED = "\udcff"  # no decoder yields half a surrogate pair, so it can mark what was not decoded
+_DAMAGED_LINE = "it holds a damaged character; mend it, or name the file's encoding with --encoding"
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")  # splitlines() also cuts at U+2028, which a text may hold
+_DEEPEST_JSON = 100  # far deeper, Python can read a value but neither write nor pickle it
+
+codecs.register_error("bicoref_mark", lambda error: (_DAMAGED, error.end))  # type: ignore[attr-defined]
+
+
+def check_encoding(encoding: str | None) -> None:
+    try:
+        "".encode(encoding or "utf-8")
+    except LookupError:
+        raise BicorefError(f'There is no encoding "{encoding}". Use one such as utf-8, gb18030 or big5.') from None
+
+
+def decode(content: bytes, where: object, encoding: str | None, among: tuple[str, ...] = CHINESE_ENCODINGS) -> str:
+    """Line ends stay as they are. Damage is marked, for `mended` or `json_object` to report."""
+    check_encoding(encoding)
+    if encoding is None:
+        guess = chardet.detect(_sample(content), include_encodings=among, no_match_encoding="utf-8")
+        if guess["encoding"] is None and guess["mime_type"] != "application/octet-stream":
+            raise FormatError(where, None, f"it is not text but {guess['mime_type']}; convert it to text first")
+        if guess["encoding"] is None or guess["confidence"] < _LEAST_CONFIDENCE:
+            raise _not_text(where, encoding)
+    text = content.decode(encoding or guess["encoding"] or "", "bicoref_mark").removeprefix("\ufeff")
+    if "\0" in text or 2 * text.count(_DAMAGED) > max(len(text) - len(text.encode("ascii", "ignore")), 2):
+        raise _not_text(where, encoding)
+    return text
+
+
+def _sample(content: bytes) -> bytes:
+    """From just before the first byte that is not ASCII, and short, since one bad byte rules an encoding out."""
+    first = re.search(rb"[\x80-\xff]", content)
+    start = max(first.start() - 32, 0) if first else 0
+    return content[start : start + 2000]
+
+
+def _not_text(where: object, encoding: str | None) -> FormatError:
+    cause = f"it is not text in {encoding}" if encoding else "its encoding cannot be told"
+    return FormatError(where, None, f"{cause}; save it as UTF-8, or name its encoding with --encoding, such as gb18030")
+
+
+def mended(text: str, where: object) -> str:
+    """With U+FFFD for each damaged character, and a warning that says where."""
+    if _DAMAGED in text:
+        lines = [str(number) for number, line in lines_of(text) if _DAMAGED in line]
+        message = f"{where}, line {some(lines)}: a damaged character was read as \ufffd."
+        warnings.warn(message, BicorefWarning, stacklevel=2)
+    return text.replace(_DAMAGED, "\ufffd")
+
+
+def some(names: list[str]) -> str:
+    """The first few, for a message."""
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
+
+
+def lines_of(text: str) -> Iterator[Line]:
+    return enumerate((line[1] for line in _LINE.finditer(text)), start=1)
+
+
+def json_value(text: str, start: int = 0) -> tuple[Any, int]:
+    """The value that begins at `start`, and where it ends. Raises `json.JSONDecodeError`."""
+    try:
+        value, end = json.JSONDecoder().raw_decode(text, start)
+    except json.JSONDecodeError:
+        raise
+    except (ValueError, RecursionError):
+        raise json.JSONDecodeError("Nested too deeply, or too long a number", text, start) from None
+    level = [value]
+    for _ in range(_DEEPEST_JSON):
+        nested = (part.values() if isinstance(part, dict) else part for part in level if isinstance(part, list | dict))
+        if not (level := [item for part in nested for item in part]):
+            return value, end
+    raise json.JSONDecodeError("Nested too deeply", text, start)
+
+
+def json_object(line: str) -> dict[str, Any]:
+    """One line of JSONL."""
+    if _DAMAGED in line:
+        raise BicorefError(_DAMAGED_LINE)
+    line = line.rstrip()
+    try:
+        value, end = json_value(line, len(line) - len(line.lstrip("\ufeff \t")))  # joined files keep their marks
+        if end < len(line):
+            raise json.JSONDecodeError("Extra data", line, end)
+    except json.JSONDecodeError as error:
+        cause = f"not JSON ({error.msg}, column {error.colno}); write each record as one object on one line"
+        raise BicorefError(cause) from None
+    if not isinstance(value, dict):
+        raise BicorefError('not a JSON object; write each record as {"text": ...} on its own line')
+    return value
+
+
+def files_under(folder: Path, is_read: Callable[[Path], bool], suffixes: Iterable[str]) -> list[Path]:
+    """In order of name, with a warning for those of other kinds. Hidden files and Office's lock files do not count."""
+    files = [
+        file
+        for file in sorted(folder.rglob("*"))
+        if not file.is_dir() and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+    ]
+    skipped = [str(file.relative_to(folder)) for file in files if not is_read(file)]
+    if len(skipped) == len(files):
+        others = f", only {some(skipped)}" if skipped else ""
+        raise FormatError(folder, None, f"the folder holds no file that ends in {', '.join(suffixes)}{others}")
+    if skipped:
+        message = f"{folder}: {len(skipped)} file(s) of other kinds are not read: {some(skipped)}."
+        warnings.warn(message, BicorefWarning, stacklevel=3)
+    return list(filter(is_read, files))
+
+
+def read_bytes(path: Path) -> bytes:
+    with naming(path, "read"):
+        return Path(path).read_bytes()
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    return mended(decode(read_bytes(path), path, encoding), path)
+
+
+def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[Line]:
+    return lines_of(read_text(path, encoding))
+
+
+def json_objects(path: Path, encoding: str | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The object on each line that is not blank. A damaged line is left out, as its offsets may have moved."""
+    for number, line in lines_of(decode(read_bytes(path), path, encoding)):
+        if _DAMAGED in line:
+            warnings.warn(f"{path}, line {number} is left out: {_DAMAGED_LINE}.", BicorefWarning, stacklevel=2)
+        elif line.strip():
+            try:
+                yield number, json_object(line)
+            except BicorefError as error:
+                raise FormatError(path, number, str(error)) from None
+
+
+@contextmanager
+def naming(path: object, done: str) -> Iterator[None]:
+    """The system's own error for a full disk names no file."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        cause = f"cannot be {done} ({error.strerror or error}); check the path and the disk"
+        raise FormatError(path, None, cause) from None
+
+
+def is_stream(path: Path) -> bool:
+    """A pipe or a device, which is written to and never replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole. A link stays a link, and permissions stay."""
+    with naming(path, "written"):
+        if is_stream(Path(path)):
+            with open(path, "wb") as stream:
+                yield stream
+            return
+        target = Path(os.path.realpath(path))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch = target.with_name(f".{secrets.token_hex(8)}.partial")
+        try:
+            with scratch.open("xb") as file:
+                if target.exists():
+                    target.open("ab").close()  # a rename would pass over a file's write protection
+                    shutil.copymode(target, scratch)
+                yield file
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
