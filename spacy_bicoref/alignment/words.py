@@ -92,7 +92,7 @@ class LazyStatisticalAligner:
     def __init__(self, path: str | Path | None = None) -> None:
         self.path = None if path is None else Path(path).expanduser()
         if self.path and not self.path.is_file():
-            raise BicorefError(f"There is no aligner at {self.path}. Give the file that train_aligner wrote.")
+            raise BicorefError(f"There is no aligner at {self.path}. Give the file that `scripts build aligner` wrote.")
         self._loaded = PerProcess(self._load)
 
     def __call__(self, pairs: Sequence[SentencePair], /) -> list[np.ndarray]:
@@ -103,5 +103,5 @@ class LazyStatisticalAligner:
             return bundled_word_aligner()
         archive = Archive.load(self.path)
         if not {"table", "names"} <= archive.values.keys():
-            raise FormatError(self.path, None, "not a word aligner. Give the file that train_aligner wrote.")
+            raise FormatError(self.path, None, "not a word aligner. Give the file that `scripts build aligner` wrote.")
         return StatisticalAligner.from_archive(archive)

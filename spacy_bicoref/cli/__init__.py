@@ -2,6 +2,7 @@
 
 import typer
 
+from . import train_sieves
 from .evaluate import evaluate
 from .ray import resolve_on_ray
 from .resolve import resolve
@@ -20,4 +21,5 @@ app = typer.Typer(
 app.command()(resolve)
 app.command()(evaluate)
 app.command()(train)
+app.add_typer(train_sieves.app, name="train-sieves")
 app.command("ray")(resolve_on_ray)

@@ -78,8 +78,7 @@ def score(
     nlp: Language, options: Options, documents: Sequence["Document"], failures: list[str], translation: str = "any"
 ) -> "Tally":
     """A document that cannot be resolved is reported, added to `failures`, and scored as having no links."""
-    from ..evaluation.examples import with_pronouns
-    from ..evaluation.pronoun_scores import PredictedLink, Tally, tally
+    from ..evaluation.pronoun_scores import PredictedLink, Tally, tally, with_pronouns
 
     total = Tally()
     for document in tqdm(documents, unit="text", disable=None, leave=False):

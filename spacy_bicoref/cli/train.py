@@ -15,7 +15,7 @@ from .evaluate import figures_table, read_labelled, score
 
 if TYPE_CHECKING:
     from ..corpus.document import Document
-    from ..training.settings import Settings
+    from ..training.ranker.settings import RankerSettings
 
 _FEW_DEV_PRONOUNS = 200  # thresholds tuned on fewer would fit their noise
 
@@ -43,7 +43,7 @@ def train(
 ) -> None:
     """Adapt the resolver to a labelled corpus, and write weights for --weights."""
     with common.plain_errors():
-        from ..training.train import Trainer
+        from ..training.ranker.trainer import RankerTrainer
 
         common.check_output(output, [*corpus, dev, weights, config])
         _check_writable(output)
@@ -58,7 +58,7 @@ def train(
         before = score(nlp, options, held_out, [])
 
         english = load_spacy("en_core_web_sm") if any(d.translations for d in [*documents, *held_out]) else None
-        trainer = Trainer(nlp, english, settings, cache)
+        trainer = RankerTrainer(nlp, english, settings, cache)
         common.say(f"Reading {len(documents)} document(s).")
         tunes = before.pronouns >= _FEW_DEV_PRONOUNS
         with nlp.select_pipes(disable=[name for name, pipe in nlp.pipeline if hasattr(pipe, "readings")]):
@@ -83,14 +83,14 @@ def train(
                 )
 
 
-def _settings(config: Path | None, preset: str) -> "Settings":
+def _settings(config: Path | None, preset: str) -> "RankerSettings":
     from confection import Config
 
     from ..files import read_text
-    from ..training.settings import Settings
+    from ..training.ranker.settings import RankerSettings
 
     if config is None:
-        return Settings(preset)
+        return RankerSettings(preset)
     text = read_text(config)
     try:
         values = Config().from_str(text)["training"]
@@ -98,7 +98,7 @@ def _settings(config: Path | None, preset: str) -> "Settings":
         raise FormatError(config, None, "not a config with a [training] section; see configs/ for one") from error
     if values.get("preset", preset) != preset:
         raise BicorefError(f"{config} is for the {values['preset']} preset. Add --preset {values['preset']}.")
-    return Settings(preset).updated(values)
+    return RankerSettings(preset).updated(values)
 
 
 def _check_writable(output: Path) -> None:

@@ -46,7 +46,7 @@ class _Sieves(BicorefPipe):
             return bundled_parameters(self.language)
         if not Path(self.parameters_file).is_file():
             raise BicorefError(
-                f'The parameters "{self.parameters_file}" are not a file. Give what `train_sieves` wrote.'
+                f'The parameters "{self.parameters_file}" are not a file. Give what `bicoref train-sieves` wrote.'
             )
         return self._checked_parameters(Archive.load(Path(self.parameters_file)))
 

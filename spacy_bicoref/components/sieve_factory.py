@@ -29,7 +29,7 @@ _CHINESE_DEFAULTS: dict[str, Any] = {
 
 
 def score_chains(examples: Iterable["Example"], *, matching: Any, keep_singletons: bool, **_: Any) -> dict[str, Any]:
-    from ..evaluation.sieve_examples import chain_figures
+    from ..evaluation.examples import chain_figures
 
     return chain_figures(examples, matching, keep_singletons)
 

@@ -36,7 +36,7 @@ class Sources:
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise BicorefError(
                 f'"source" cannot be followed ({error!r}); it needs name, file, sha256, and keys or pieces that fit '
-                "the copy of the file that `spacy project assets` fetches"
+                "the copy of the file that `spacy project run fetch` fetches"
             ) from None
         return {"text": text, "translations": translations}
 

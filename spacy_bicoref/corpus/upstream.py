@@ -12,7 +12,7 @@ def upstream_file(upstream: Path | None, name: str) -> Path:
         raise FormatError(
             path,
             None,
-            "this third-party file is missing; run `spacy project assets` in the project's folder, "
+            "this third-party file is missing; run `spacy project run fetch` in the project's folder, "
             "which fills assets/upstream, and give that folder as `upstream`",
         )
     return path

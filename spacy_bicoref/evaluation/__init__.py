@@ -1,1 +1,1 @@
-"""Measures and reports. Nothing here is imported at inference."""
+"""Measures of links, chains, omissions and speakers. They know no model and no component."""

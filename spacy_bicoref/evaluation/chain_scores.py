@@ -10,9 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from ..corpus.document import Document
 from .mention_matching import Matching, in_offsets_of, match_mentions
 
-__all__ = ["ChainTally", "Score", "chain_tally", "document_tally", "match_mentions"]
-
-Chains = Iterable[Iterable[Hashable]]
+Clusters = Iterable[Iterable[Hashable]]
 Overlaps = dict[tuple[int, int], int]  # mentions that a key chain and a response chain share
 
 
@@ -113,7 +111,7 @@ def document_tally(
     return chain_tally(key.clusters, match_mentions(key, response.clusters, matching, heads=response.heads))
 
 
-def chain_tally(key_clusters: Chains, response_clusters: Chains) -> ChainTally:
+def chain_tally(key_clusters: Clusters, response_clusters: Clusters) -> ChainTally:
     """Mentions are the same where they are equal. One that is repeated counts once, in its first chain."""
     key_of, response_of = _chain_of(key_clusters), _chain_of(response_clusters)
     key, response = Counter(key_of.values()), Counter(response_of.values())
@@ -142,7 +140,7 @@ def _without_singletons(document: Document) -> Document:
     return replace(document, clusters=[chain for chain in document.clusters if len(chain) > 1])
 
 
-def _chain_of(chains: Chains) -> dict[Hashable, int]:
+def _chain_of(chains: Clusters) -> dict[Hashable, int]:
     chain_of: dict[Hashable, int] = {}
     for number, chain in enumerate(chains):
         for mention in chain:

@@ -7,28 +7,17 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..components.links import stored_links
 from ..corpus.document import Document
 from ..corpus.examples import from_example
-from ..text.clean import simplify
-from ..text.pronouns import PRONOUN
-from .pronoun_scores import GoldEntities, PredictedLink, Tally, tally
-
-
-def with_pronouns(document: Document) -> Document:
-    """A corpus that lists no pronouns is taken to have full chains, so every pronoun form counts as labelled."""
-    if document.pronouns:
-        return document
-    return replace(document, pronouns=[match.span() for match in PRONOUN.finditer(simplify(document.text))])
+from ..corpus.spacy_docs import CHAIN_KEY
+from .chain_scores import ChainTally, document_tally
+from .gold_entities import GoldEntities
+from .mention_matching import Matching
+from .pronoun_scores import PredictedLink, Tally, tally, with_pronouns
 
 
 def predicted_links(doc: Doc) -> list[PredictedLink]:
-    return [
-        PredictedLink(
-            link.pronoun, link.antecedent, link.referents[0] if len(link.referents) == 1 else None, link.score
-        )
-        for link in stored_links(doc)
-    ]
+    return [PredictedLink.of(link.offsets) for link in doc._.pronoun_antecedents]
 
 
 def pronoun_figures(examples: Iterable[Example]) -> dict[str, float]:
@@ -62,3 +51,26 @@ def alignment_figures(examples: Iterable[Example]) -> dict[str, float]:
         mentions = [mention for chain in from_example(example).clusters for mention in chain]
         aligned, total = aligned + sum(end in ends for _, end in mentions), total + len(mentions)
     return {"mention_alignment_rate": aligned / total if total else 0.0}
+
+
+def chain_figures(examples: Iterable[Example], matching: Matching, keep_singletons: bool) -> dict[str, float]:
+    """The response is `doc.spans["coref_clusters_N"]`, whichever component wrote it."""
+    total = ChainTally()
+    for example in examples:
+        key, doc = from_example(example), example.predicted
+        groups = (group for name, group in doc.spans.items() if CHAIN_KEY.fullmatch(name))
+        clusters = [[(span.start_char, span.end_char) for span in group if len(span)] for group in groups]
+        response = Document(key.id, doc.text, clusters=clusters)
+        if doc.text != key.text:
+            response.tokens = [(token.idx, token.idx + len(token)) for token in doc if not token.is_space]
+        elif matching in ("head", "partial") and doc.lang_ != "zh" and doc.has_annotation("DEP"):
+            key, response = _with_heads(key, doc), _with_heads(response, doc)
+        total += document_tally(key, response, matching, keep_singletons)
+    return {f"coref_{name}": figure for name, figure in total.figures().items()}
+
+
+def _with_heads(document: Document, doc: Doc) -> Document:
+    """Only a Chinese phrase ends in its head, so other heads come from the parse unless they were labelled."""
+    phrases = {span: doc.char_span(*span, alignment_mode="expand") for chain in document.clusters for span in chain}
+    heads = {span: (p.root.idx, p.root.idx + len(p.root)) for span, p in phrases.items() if p}
+    return replace(document, heads=heads | document.heads)

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 from ..corpus.document import Document
 from ..errors import BicorefError
 from ..records.offsets import Offsets
+from ..records.resolution import Link
+from ..text.clean import simplify
+from ..text.pronouns import PRONOUN
 from .gold_entities import GoldEntities
-
-__all__ = ["GoldEntities", "PredictedLink", "TTest", "Tally", "paired_t_test", "tally"]
 
 THIRD_PERSON_INITIALS = frozenset("他她它牠祂其")
 # Forms that name nobody, whether or not the corpus lists them as pronouns.
@@ -22,6 +23,10 @@ class PredictedLink(NamedTuple):
     antecedent: Offsets | None
     referent: Offsets | None = None
     score: float = 1.0
+
+    @classmethod
+    def of(cls, link: Link) -> "PredictedLink":
+        return cls(link.pronoun, link.antecedent, link.referents[0] if len(link.referents) == 1 else None)
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,13 @@ class Tally:
 class TTest(NamedTuple):
     statistic: float  # positive where the first system is the better
     p_value: float  # two-sided
+
+
+def with_pronouns(document: Document) -> Document:
+    """A corpus that lists no pronouns is taken to have full chains, so every pronoun form counts as labelled."""
+    if document.pronouns:
+        return document
+    return replace(document, pronouns=[match.span() for match in PRONOUN.finditer(simplify(document.text))])
 
 
 def tally(document: Document, links: Iterable[PredictedLink], gold: GoldEntities | None = None) -> Tally:

@@ -80,7 +80,7 @@ class SieveParameters:
     def from_archive(cls, archive: Archive) -> "SieveParameters":
         values = archive.values
         if "sieves" not in values:
-            raise BicorefError("These are not the sieves' parameters. Give the file that `train_sieves` wrote.")
+            raise BicorefError("These are not the sieves' parameters. Give the file that `bicoref train-sieves` wrote.")
         if values["sieves"] > SIEVES_VERSION:
             raise BicorefError("These sieve parameters were made by a later release. Upgrade spacy_bicoref.")
         texts, probabilities = unpack_lines(archive.arrays["pairs"]), archive.arrays["pair_thousandths"] / 1000

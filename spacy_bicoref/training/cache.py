@@ -2,10 +2,10 @@
 
 import hashlib
 import io
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+import diskcache
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
@@ -16,6 +16,9 @@ from ..encoder.runtime import LAYERS
 from ..files import write_bytes
 from ..mentions.encoder import WINDOW, Encoder
 from ..mentions.encoding import Attention, Encoding
+from ..translation.cache import private_cache
+
+FORMAT_VERSION = 1
 
 
 def cached_parses(nlp: Language, texts: Sequence[str], folder: Path | None) -> list[Doc]:
@@ -23,8 +26,8 @@ def cached_parses(nlp: Language, texts: Sequence[str], folder: Path | None) -> l
         return [DocBin(docs=[doc]).to_bytes() for doc in nlp.pipe(batch)]
 
     name = f"{nlp.lang}_{nlp.meta['name']}-{nlp.meta['version']}"
-    stored = _through_cache(parse, texts, folder and folder / name, f"Parsing with {name}")
-    return [next(DocBin().from_bytes(load()).get_docs(nlp.vocab)) for load in stored]
+    stored = _through_cache(parse, texts, folder, name, f"Parsing with {name}")
+    return [next(DocBin().from_bytes(data).get_docs(nlp.vocab)) for data in stored]
 
 
 def cached_encodings(encoder: Encoder, texts: Sequence[str], folder: Path | None) -> list[Encoding]:
@@ -32,24 +35,22 @@ def cached_encodings(encoder: Encoder, texts: Sequence[str], folder: Path | None
         return [_pack(encoding) for encoding in encoder(batch)]
 
     name = f"encoder-{encoder.folder.name}-{LAYERS}-{WINDOW}"
-    return [_unpack(load()) for load in _through_cache(encode, texts, folder and folder / name, "Encoding")]
+    return [_unpack(data) for data in _through_cache(encode, texts, folder, name, "Encoding")]
 
 
 def _through_cache(
-    compute: Callable[[Sequence[str]], list[bytes]], texts: Sequence[str], folder: Path | None, title: str
-) -> list[Callable[[], bytes]]:
-    """A loader for each text's result."""
+    compute: Callable[[Sequence[str]], list[bytes]], texts: Sequence[str], folder: Path | None, name: str, title: str
+) -> Iterator[bytes]:
     if folder is None:
-        return [partial(bytes, data) for data in compute(texts)]
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = {text: folder / hashlib.sha256(text.encode()).hexdigest()[:32] for text in texts}
-    missing = [text for text, path in paths.items() if not path.exists()]
-    with tqdm(total=len(missing), desc=title, unit="text", disable=None if missing else True) as progress:
-        for batch in minibatch(missing, 32):
+        yield from compute(texts)
+        return
+    keys = {text: f"{name}/{hashlib.sha256(text.encode()).hexdigest()}" for text in texts}
+    with private_cache(folder / f"v{FORMAT_VERSION}", diskcache.Disk) as cache:
+        missing = [text for text, key in keys.items() if key not in cache]
+        for batch in minibatch(tqdm(missing, desc=title, unit="text", disable=None if missing else True), 32):
             for text, data in zip(batch, compute(batch), strict=True):
-                write_bytes(paths[text], data)
-            progress.update(len(batch))
-    return [paths[text].read_bytes for text in texts]
+                cache[keys[text]] = data
+        yield from (cache[keys[text]] for text in texts)
 
 
 def _pack(encoding: Encoding) -> bytes:

@@ -5,11 +5,11 @@ import pytest
 from spacy import registry
 
 import spacy_bicoref.components.registered  # noqa: F401
+from scripts.tables.aligner import train_aligner
+from scripts.tables.aligner_data import WordSenses
 from spacy_bicoref.alignment.words import LazyStatisticalAligner, StatisticalAligner, bundled_word_aligner
 from spacy_bicoref.archive import BUNDLED, Archive
 from spacy_bicoref.errors import BicorefError
-from spacy_bicoref.training.aligner_data import Entry
-from spacy_bicoref.training.train_aligner import train_aligner
 
 PAIR = (["她", "告诉", "他"], ["She", "told", "him"])
 
@@ -100,7 +100,7 @@ def test_the_bundled_file_is_small():
 def test_training_learns_words_that_the_dictionary_lacks(tmp_path):
     nouns = {"猫": "cat", "狗": "dog", "鱼": "fish", "鸟": "bird", "马": "horse"}
     pairs = [([a, "追", b], [nouns[a], "chases", nouns[b]]) for a in nouns for b in nouns if a != b]
-    entries = [Entry("猫", False, ["cat"]), Entry("罗马", True, ["Rome"])]
+    entries = [WordSenses("猫", False, ["cat"]), WordSenses("罗马", True, ["Rome"])]
     train_aligner(entries, pairs).to_archive().save(tmp_path / "aligner.npz")
     [posteriors] = LazyStatisticalAligner(tmp_path / "aligner.npz")([(["狗", "鱼", "鸟"], ["bird", "fish", "dog"])])
     assert posteriors.argmax(axis=1).tolist() == [2, 1, 0]

@@ -27,7 +27,7 @@ def test_dev_and_test_are_apart_and_read_as_running_text(shared, read, genre):
 
 @pytest.mark.parametrize("read", [read_ontogum, read_litbank, read_gap])
 def test_what_is_missing_is_named(tmp_path, read):
-    with pytest.raises(FormatError, match="spacy project assets"):
+    with pytest.raises(FormatError, match="spacy project run fetch"):
         read(tmp_path, "train")
     with pytest.raises(BicorefError, match='no split "validation"'):
         read(tmp_path, "validation")

@@ -100,7 +100,7 @@ def test_standoff_lines(tmp_path):
         "translations": {"human": {"file": "en.txt", "lines": [1, 2]}},
     }
     path = saved(tmp_path, {"source": source, "sentences": [[0, 6]], "clusters": PLAIN["clusters"]})
-    with pytest.raises(FormatError, match=r"line 1: .*zh\.txt.*spacy project assets"):
+    with pytest.raises(FormatError, match=r"line 1: .*zh\.txt.*spacy project run fetch"):
         read_jsonl(path, tmp_path)
 
     (tmp_path / "news").mkdir()

@@ -7,7 +7,8 @@ import pytest
 from spacy_bicoref.corpus.document import Document
 from spacy_bicoref.corpus.jsonl import read_jsonl
 from spacy_bicoref.errors import BicorefError
-from spacy_bicoref.evaluation.pronoun_scores import GoldEntities, PredictedLink, Tally, paired_t_test, tally
+from spacy_bicoref.evaluation.gold_entities import GoldEntities
+from spacy_bicoref.evaluation.pronoun_scores import PredictedLink, Tally, paired_t_test, tally
 
 MEETING = Document(
     id="meeting",

@@ -1,14 +1,21 @@
-import pytest
+from dataclasses import replace
+from pathlib import Path
 
+import pytest
+from typer.testing import CliRunner
+
+from scripts.reports.sieves import ablation_rows
+from spacy_bicoref.archive import Archive
+from spacy_bicoref.cli import app
 from spacy_bicoref.corpus.document import Document
+from spacy_bicoref.corpus.jsonl import write_jsonl
 from spacy_bicoref.errors import BicorefError
-from spacy_bicoref.evaluation.sieve_cases import arabic_cases, total
-from spacy_bicoref.evaluation.sieve_tables import ablation_rows
 from spacy_bicoref.sieves.parameters import SieveParameters, Tuning
-from spacy_bicoref.training.fit_sieves import count_heads, count_pairs, tune
 from spacy_bicoref.training.samples import prepare
-from spacy_bicoref.training.sieve_words import learn_word_lists
-from spacy_bicoref.training.train_sieves import fit_arabic
+from spacy_bicoref.training.sieves.examples import arabic_examples, total
+from spacy_bicoref.training.sieves.fit import fit_arabic
+from spacy_bicoref.training.sieves.tune import count_heads, count_pairs, tune
+from spacy_bicoref.training.sieves.word_lists import learn_word_lists
 
 
 def labelled(words, *chains):
@@ -25,18 +32,18 @@ CORPUS = [labelled("أوباما شيء الرئيس شيء مصر مصر", [0, 
 
 
 def test_pairs_and_heads_are_counted_by_document():
-    cases = arabic_cases(CORPUS, SieveParameters("ar"))
-    pairs, heads = count_pairs(cases), count_heads(cases)
+    examples = arabic_examples(CORPUS, SieveParameters("ar"))
+    pairs, heads = count_pairs(examples), count_heads(examples)
     assert (pairs["أوباما", "الرئيس"], pairs["شيء", "شيء"]) == (0.9, 0.1)
     assert (heads["<noun>"], heads["مصر"], heads["شيء"]) == (0.75, 0.95, 0.15)
-    assert count_pairs(cases[:1]) == {}
+    assert count_pairs(examples[:1]) == {}
 
 
 def test_tuning_finds_the_thresholds_and_the_ablation_shows_their_worth():
     parameters = fit_arabic(CORPUS, CORPUS)
-    cases = arabic_cases(CORPUS, parameters)
-    assert total(cases, parameters.tuning()).conll_f == 1
-    assert [row[-1] for row in ablation_rows("closed", parameters.tuning(), cases, cases)] == [
+    examples = arabic_examples(CORPUS, parameters)
+    assert total(examples, parameters.tuning()).conll_f == 1
+    assert [row[-1] for row in ablation_rows("closed", parameters.tuning(), examples, examples)] == [
         "100.0",
         "100.0",
         "50.0",
@@ -47,14 +54,14 @@ def test_tuning_finds_the_thresholds_and_the_ablation_shows_their_worth():
 def test_tuning_relaxes_a_condition_that_the_labels_break():
     nested = Document("d", "مصر", clusters=[[(0, 3), (0, 4)]], noun_phrases=[(0, 3), (0, 4)])
     nested.text += " "
-    assert tune(arabic_cases([nested] * 2, SieveParameters("ar"))).relaxed == {"exact_string.not_nested"}
+    assert tune(arabic_examples([nested] * 2, SieveParameters("ar"))).relaxed == {"exact_string.not_nested"}
 
 
 def test_a_gain_in_one_document_alone_changes_nothing():
     documents = [labelled("شيء شيء مصر مصر", [2, 3]), *[labelled("مصر مصر", [0, 1])] * 3]
     parameters = SieveParameters("ar", {("شيء", "شيء"): 0.01})
-    assert tune(arabic_cases(documents, parameters)) == Tuning()
-    assert tune(arabic_cases(documents * 2, parameters)).s_low == 0.02
+    assert tune(arabic_examples(documents, parameters)) == Tuning()
+    assert tune(arabic_examples(documents * 2, parameters)).s_low == 0.02
 
 
 def test_corpora_that_cannot_teach_are_refused():
@@ -78,3 +85,21 @@ def test_attributes_spread_from_pronouns_to_heads(zh):
         "plural": set(),
     }
     assert not any(learn_word_lists(samples * 2).lists.values())
+
+
+def test_the_commands_write_parameters_and_word_lists(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_jsonl(Path("ar.jsonl"), [replace(document, id=str(i)) for i, document in enumerate(CORPUS)])
+    story = Document(
+        "d", "新娘买了电脑。她喜欢它。新娘笑了。", clusters=[[(0, 2), (7, 8), (12, 14)], [(4, 6), (10, 11)]]
+    )
+    write_jsonl(Path("zh.jsonl"), [replace(story, id=str(i)) for i in range(3)])
+
+    def run(command):
+        return CliRunner().invoke(app, ["train-sieves", *command.split()], catch_exceptions=False)
+
+    for command, language in (("arabic", "ar"), ("chinese", "zh")):
+        assert run(f"{command} --train {language}.jsonl --dev {language}.jsonl -o out.npz").exit_code == 0
+        assert SieveParameters.from_archive(Archive.load(Path("out.npz"))).language == language
+    assert "1 animate, 1 inanimate" in run("words zh.jsonl -o words.npz --cache cache").output
+    assert run("arabic --train ar.jsonl --dev ar.jsonl -o ar.jsonl").exit_code == 2

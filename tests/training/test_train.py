@@ -3,19 +3,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from scripts.english_resolver import fit_english
+from scripts.ranker import train_from_config
+from scripts.reports.paper_tables import method_tallies, table_2
+from scripts.tables.raw_passages import raw_passages
 from spacy_bicoref import BicorefError
 from spacy_bicoref.corpus.document import Document
 from spacy_bicoref.corpus.jsonl import read_jsonl
 from spacy_bicoref.evaluation.pronoun_scores import Tally
-from spacy_bicoref.evaluation.tables import method_tallies, table_2
 from spacy_bicoref.resolvers.model import bundled_weights
-from spacy_bicoref.training.fit_english import fit_english
-from spacy_bicoref.training.fit_pairs import soon_pairs
-from spacy_bicoref.training.raw_passages import raw_passages
-from spacy_bicoref.training.run import train_from_config
-from spacy_bicoref.training.settings import Settings
-from spacy_bicoref.training.train import Trainer
-from spacy_bicoref.training.tune import hill_climb
+from spacy_bicoref.training.ranker.fit_pairs import soon_pairs
+from spacy_bicoref.training.ranker.settings import RankerSettings
+from spacy_bicoref.training.ranker.trainer import RankerTrainer
+from spacy_bicoref.training.ranker.tune import hill_climb
 
 ROOT = Path(__file__).parents[2]
 CORPUS = ROOT / "assets" / "corpus"
@@ -27,13 +27,13 @@ def short_documents(part):
 
 
 def test_a_small_run_learns_and_its_weights_load(zh, pipeline, tmp_path):
-    settings = Settings().updated({"pruning_thresholds": [0.02], "ends": SMALL, "starts": SMALL, "ranker": SMALL})
-    trainer = Trainer(zh, None, settings, tmp_path)
+    settings = RankerSettings().updated({"pruning_thresholds": [0.02], "ends": SMALL, "starts": SMALL, "ranker": SMALL})
+    trainer = RankerTrainer(zh, None, settings, tmp_path)
     dev = trainer.samples(short_documents("dev"))
     model = trainer.train(
         trainer.samples(short_documents("train")[:250]), dev, bundled_weights().pair_resolvers.english
     )
-    tallies = method_tallies(model, trainer.views(model, dev))
+    tallies = method_tallies(model, trainer.examples(model, dev))
     assert sum(tallies["ranker"], Tally()).link_f > 0.45
     assert "| `weighted` (Method 4) |" in table_2(tallies)
     model.to_archive().save(tmp_path / "mine.npz")
@@ -69,7 +69,7 @@ def test_training_without_the_assets_says_how_to_get_them(tmp_path):
 
 def test_an_unknown_setting_is_named():
     with pytest.raises(BicorefError, match="'epoch'"):
-        Settings().updated({"ranker": {"epoch": 3}})
+        RankerSettings().updated({"ranker": {"epoch": 3}})
 
 
 def test_no_training_text_is_held_back(shared):

@@ -1,0 +1,1 @@
+"""Counting and tuning the sieves' parameters."""
