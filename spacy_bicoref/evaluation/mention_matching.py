@@ -33,12 +33,12 @@ def match_mentions(
     """
     if matching not in get_args(Matching):
         raise BicorefError(f'There is no matching "{matching}". Use one of: {", ".join(get_args(Matching))}.')
+    if matching == "yardstick":
+        return _by_yardstick(gold or GoldEntities(key), response_clusters)
     keys = {mention for chain in key.clusters for mention in chain}
     responses = {mention for chain in response_clusters for mention in chain}
     pairing = {mention: mention for mention in responses & keys}
-    if matching == "yardstick":
-        pairing |= _by_yardstick(gold or GoldEntities(key), keys - responses, responses - keys)
-    elif matching == "partial":
+    if matching == "partial":
         pairing |= _by_containment(key, keys - responses, responses - keys)
     elif matching == "head":
         pairing = _by_head(key, keys, responses, heads or {})
@@ -64,13 +64,16 @@ def in_offsets_of(key: Document, response: Document) -> Document:
     return replace(key, clusters=clusters, heads={move(span): move(head) for span, head in response.heads.items()})
 
 
-def _by_yardstick(gold: GoldEntities, keys: set[Offsets], responses: set[Offsets]) -> Pairing:
-    rivals = defaultdict(list)
-    for response in sorted(responses):
-        named = gold.mention_of(response)
-        if named is not None and named in keys:
-            rivals[named].append(response)
-    return {min(spans, key=lambda span: abs(span[0] - named[0])): named for named, spans in rivals.items()}
+def _by_yardstick(gold: GoldEntities, response_clusters: Sequence[Sequence[Offsets]]) -> list[list[Hashable]]:
+    """Mentions that are the same but for quotation marks are paired first. The others choose in turn."""
+    chains = [[gold.unwrap(*mention) for mention in chain] for chain in response_clusters]
+    spans = dict.fromkeys(span for chain in chains for span in chain)
+    pairing: dict[Offsets, Offsets | None] = {}
+    taken: set[Offsets] = set()
+    for span in sorted(spans, key=lambda span: span not in gold.mentions):
+        pairing[span] = named = gold.mention_of(span, taken)
+        taken.update([named] if named else [])
+    return [[pairing[span] or ("unmatched", span) for span in chain] for chain in chains]
 
 
 def _by_head(key: Document, keys: set[Offsets], responses: set[Offsets], heads: Mapping[Offsets, Offsets]) -> Pairing:

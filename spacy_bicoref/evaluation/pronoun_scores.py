@@ -1,7 +1,7 @@
 """Link F and the accuracies of Chen and Ng (2014), and referent F."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
@@ -85,7 +85,14 @@ def with_pronouns(document: Document) -> Document:
 
 def tally(document: Document, links: Iterable[PredictedLink], gold: GoldEntities | None = None) -> Tally:
     """Score the document's labelled pronouns, all but the split ones. A tuning loop can pass `gold` to reuse it."""
-    gold = gold or GoldEntities(document)
+    counts = [own for _, _, own in judge_pronouns(document, links, gold or GoldEntities(document))]
+    return Tally(*map(sum, zip(*counts, strict=True)))
+
+
+def judge_pronouns(
+    document: Document, links: Iterable[PredictedLink], gold: GoldEntities
+) -> Iterator[tuple[Offsets, PredictedLink, tuple[bool, ...]]]:
+    """Each scored pronoun, its link, and what it adds to each field of a Tally."""
     text, labelled = document.text, set(document.pronouns)
     first_end: dict[int | None, int] = {}
     first_name_end: dict[int | None, int] = {}
@@ -95,30 +102,23 @@ def tally(document: Document, links: Iterable[PredictedLink], gold: GoldEntities
             first_name_end[chain] = min(mention[1], first_name_end.get(chain, len(text)))
 
     links_by_start = {link.pronoun[0]: link for link in links}
-    scored = labelled.difference(document.split)
-    anaphoric = linked = linked_right = rightly_unlinked = nameable = named = named_right = 0
-    for pronoun in scored:
+    for pronoun in labelled.difference(document.split):
         start, entity = pronoun[0], gold.mentions.get(pronoun)
         link = links_by_start.get(start) or PredictedLink(pronoun, None)
-        is_anaphoric = first_end.get(entity, len(text)) <= start
-        anaphoric += is_anaphoric
+        anaphoric = first_end.get(entity, len(text)) <= start
+        linked = linked_right = nameable = named = named_right = False
         # The paper knows only backward links, so a forward one counts as none.
         if link.antecedent and link.antecedent[0] <= start:
-            linked += 1
-            linked_right += is_anaphoric and link.antecedent[0] < start and gold.entity_of(link.antecedent) == entity
-        else:
-            rightly_unlinked += not is_anaphoric
-
-        if text[start] not in THIRD_PERSON_INITIALS:
-            continue
-        is_nameable = first_name_end.get(entity, len(text)) <= start
-        nameable += is_nameable
-        if link.referent and not PRONOUN_FORM.fullmatch(text, *link.referent):
-            is_right = entity is not None and gold.entity_of(link.referent) == entity
-            # A right name that only comes later earns nothing and costs nothing.
-            named += is_nameable or not is_right
-            named_right += is_nameable and is_right
-    return Tally(len(scored), anaphoric, linked, linked_right, rightly_unlinked, nameable, named, named_right)
+            linked = True
+            linked_right = anaphoric and link.antecedent[0] < start and gold.entity_of(link.antecedent) == entity
+        if text[start] in THIRD_PERSON_INITIALS:
+            nameable = first_name_end.get(entity, len(text)) <= start
+            if link.referent and not PRONOUN_FORM.fullmatch(text, *link.referent):
+                is_right = entity is not None and gold.entity_of(link.referent) == entity
+                # A right name that only comes later earns nothing and costs nothing.
+                named, named_right = nameable or not is_right, nameable and is_right
+        left_alone = not linked and not anaphoric
+        yield pronoun, link, (True, anaphoric, linked, linked_right, left_alone, nameable, named, named_right)
 
 
 def paired_t_test(first: Sequence[Tally], second: Sequence[Tally], measure: str = "link_f") -> TTest:
