@@ -101,6 +101,6 @@ commands:
       - "python -m scripts build aligner --output training/tables/aligner.npz"
       - "python -m scripts build words --output training/tables/words.npz"
       - >-
-        python -m spacy_bicoref train-sieves words --output training/tables/sieves-words.npz --cache training/cache
+        python -m scripts build word-lists --output training/tables/sieves-words.npz
         assets/corpus/everyday-train.jsonl assets/corpus/more-open-train.standoff.jsonl
         assets/corpus/open-train.standoff.jsonl assets/corpus/passages-train.jsonl assets/corpus/written-train.jsonl

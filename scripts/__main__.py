@@ -10,7 +10,7 @@ from spacy_bicoref.cli.common import plain_errors
 from . import fetch, package, ranker
 from .ontonotes import experiments
 from .reports import ablation, alignment, benchmark, pronouns, runtimes, sieves
-from .tables import aligner, dictionary, english_gender, teach, words
+from .tables import aligner, dictionary, english_gender, teach, word_lists, words
 
 
 def _group(summary: str, commands: Mapping[str, Callable[..., None]]) -> typer.Typer:
@@ -33,6 +33,7 @@ _TABLES: dict[str, Callable[..., None]] = {
     "english-gender": english_gender.main,
     "aligner": aligner.main,
     "words": words.main,
+    "word-lists": word_lists.main,
 }
 _REPORTS: dict[str, Callable[..., None]] = {
     "pronouns": pronouns.main,

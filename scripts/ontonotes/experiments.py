@@ -28,11 +28,11 @@ from spacy_bicoref.training.ranker.settings import RankerSettings
 from spacy_bicoref.training.ranker.trainer import RankerTrainer
 from spacy_bicoref.training.sieves.examples import arabic_examples, chinese_examples, english_examples, total
 from spacy_bicoref.training.sieves.fit import fit_arabic, fit_chinese, fit_english_sieves
-from spacy_bicoref.training.sieves.word_lists import learn_word_lists
 from spacy_bicoref.translation.protocol import DictionaryTranslator, Translator
 
 from ..english_resolver import fit_english
 from ..reports.paper_tables import method_tallies, table_2
+from ..tables.word_lists import learn_word_lists
 from . import data
 from .data import Splits
 from .published import sieves_beside, table_2_beside, table_3_beside

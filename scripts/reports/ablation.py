@@ -68,7 +68,7 @@ def main(
         rows.append([f"{settings.preset}, {variant}"])
         for examples in dev_sets:
             total = Tally()
-            for example, own in zip(*ablated(variant, examples, [resolvers(v.pairs) for v in examples]), strict=True):
+            for example, own in zip(*ablated(variant, examples, [resolvers(e.pairs) for e in examples]), strict=True):
                 decisions = ranker.decide(example.pairs, static_blocks(example.pairs, own, example.sample.encoding))
                 total += example.tally(ranker.tuning.links(decisions))
             rows[-1].append(" / ".join(percentages(total.link_f, total.referent_f)))

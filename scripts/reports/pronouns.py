@@ -48,12 +48,12 @@ def translation_tables(examples: Sequence[RankerExample], tallies: Tallies) -> l
     parts = []
     for group in sorted({tuple(own) for own in kinds.values() if len(own) > 1}):
         columns = {
-            k: selected([v.translation == k and tuple(kinds[v.number]) == group for v in examples]) for k in group
+            k: selected([e.translation == k and tuple(kinds[e.number]) == group for e in examples]) for k in group
         }
         documents = sum(tuple(own) == group for own in kinds.values())
         parts.append(f"Table 3, {documents} documents:\n\n{table_3(columns)}")
     if parts:
-        first = [len(kinds[v.number]) > 1 and v.translation == kinds[v.number][1] for v in examples]
+        first = [len(kinds[e.number]) > 1 and e.translation == kinds[e.number][1] for e in examples]
         parts.append(
             f"Table 2, {sum(first)} documents, each with its first real translation:\n\n{table_2(selected(first))}"
         )

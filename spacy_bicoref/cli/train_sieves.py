@@ -67,22 +67,3 @@ def arabic(train: Corpora, dev: Corpora, output: Output) -> None:
 
     common.check_output(output, [*train, *dev])
     fit_arabic(read_labelled(train, None, None), read_labelled(dev, None, None)).to_archive().save(output)
-
-
-@app.command()
-@common.plain_errors()
-def words(
-    corpus: Annotated[list[Path], typer.Argument(help="Labelled files, or folders of them.")],
-    output: Output,
-    upstream: common.Upstream = None,
-    cache: Cache = None,
-    pipeline: Pipeline = "zh_core_web_sm",
-) -> None:
-    """Learn the Chinese lists of animate, inanimate, female, male, singular and plural words."""
-    from ..training.samples import prepare
-    from ..training.sieves.word_lists import learn_word_lists
-
-    common.check_output(output, corpus)
-    lists = learn_word_lists(prepare(load_spacy(pipeline), read_labelled(corpus, upstream, None), cache))
-    lists.to_archive().save(output)
-    typer.echo(", ".join(f"{len(members)} {name}" for name, members in lists.lists.items()))

@@ -13,7 +13,6 @@ from spacy.util import minibatch
 from tqdm import tqdm
 
 from ..encoder.runtime import LAYERS
-from ..files import write_bytes
 from ..mentions.encoder import WINDOW, Encoder
 from ..mentions.encoding import Attention, Encoding
 from ..translation.cache import private_cache

@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from scripts.__main__ import app as scripts
 from scripts.reports.sieves import ablation_rows
+from scripts.tables.word_lists import learn_word_lists
 from spacy_bicoref.archive import Archive
 from spacy_bicoref.cli import app
 from spacy_bicoref.corpus.document import Document
@@ -15,7 +17,6 @@ from spacy_bicoref.training.samples import prepare
 from spacy_bicoref.training.sieves.examples import arabic_examples, total
 from spacy_bicoref.training.sieves.fit import fit_arabic
 from spacy_bicoref.training.sieves.tune import count_heads, count_pairs, tune
-from spacy_bicoref.training.sieves.word_lists import learn_word_lists
 
 
 def labelled(words, *chains):
@@ -101,5 +102,6 @@ def test_the_commands_write_parameters_and_word_lists(tmp_path, monkeypatch):
     for command, language in (("arabic", "ar"), ("chinese", "zh")):
         assert run(f"{command} --train {language}.jsonl --dev {language}.jsonl -o out.npz").exit_code == 0
         assert SieveParameters.from_archive(Archive.load(Path("out.npz"))).language == language
-    assert "1 animate, 1 inanimate" in run("words zh.jsonl -o words.npz --cache cache").output
+    listed = CliRunner().invoke(scripts, ["build", "word-lists", "zh.jsonl", "--output", "words.npz"])
+    assert "1 animate, 1 inanimate" in listed.output
     assert run("arabic --train ar.jsonl --dev ar.jsonl -o ar.jsonl").exit_code == 2

@@ -33,9 +33,8 @@ class RankerExample:
     @property
     def coreferent(self) -> np.ndarray:
         candidates = self.pairs.candidates
-        return (self.chains[candidates.mentions] == self.chains[candidates.anaphors]) & (
-            self.chains[candidates.mentions] >= 0
-        )
+        chains = self.chains[candidates.mentions]
+        return (chains == self.chains[candidates.anaphors]) & (chains >= 0)
 
     def is_right(self, pronoun: int, mentions: Sequence[int]) -> bool:
         return bool(self.chains[pronoun] >= 0 and (self.chains[list(mentions)] == self.chains[pronoun]).all())

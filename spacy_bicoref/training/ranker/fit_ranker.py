@@ -28,11 +28,11 @@ def fit_pair_resolvers(examples: Sequence[RankerExample], english: PairModel) ->
             chinese.append(Instances(pairs.chinese_codes[chosen], coreferent[chosen]))
         mixed.append(Instances(pairs.mixed_codes[chosen[pairs.aligned]], coreferent[chosen & pairs.aligned]))
     chinese_model, blind_chinese = fit_pair_model(
-        chinese, [v.number % FOLDS for v in examples if v.translation == DICTIONARY]
+        chinese, [e.number % FOLDS for e in examples if e.translation == DICTIONARY]
     )
     mixed_model, blind_mixed = fit_pair_model(mixed, [example.number % FOLDS for example in examples])
     blind = [PairResolvers(c, english, m) for c, m in zip(blind_chinese, blind_mixed, strict=True)]
-    return PairResolvers(chinese_model, english, mixed_model), [blind[v.number % FOLDS](v.pairs) for v in examples]
+    return PairResolvers(chinese_model, english, mixed_model), [blind[e.number % FOLDS](e.pairs) for e in examples]
 
 
 def fit_ranker(
@@ -41,9 +41,8 @@ def fit_ranker(
     """A rough first ranker builds the entities that this one learns from, so they hold errors as real ones do."""
     examples, encoded = _static_features(examples, probabilities)
     rough = fit_feed_forward(encoded, replace(hyper, members=1, epochs=min(2, hyper.epochs)), "Rough ranker")
-    return Ranker(
-        fit_feed_forward(_with_entities(Ranker(_ignoring_entities(rough)), examples, encoded), hyper, "Ranker")
-    )
+    encoded = _with_entities(Ranker(_ignoring_entities(rough)), examples, encoded)
+    return Ranker(fit_feed_forward(encoded, hyper, "Ranker"))
 
 
 def adapt_ranker(
@@ -71,15 +70,11 @@ def _with_entities(
     reader: Ranker, examples: Sequence[RankerExample], encoded: Sequence[FeatureExample]
 ) -> list[FeatureExample]:
     whole = []
-    for example, items in zip(
-        tqdm(examples, desc="Building entities", unit="text", disable=None), encoded, strict=True
-    ):
+    for example, items in zip(tqdm(examples, "Building entities", unit="text", disable=None), encoded, strict=True):
         steps: list[Step] = []
         reader.decide(example.pairs, items.blocks, steps.append)
         blocks = [step.entity_block for step in sorted(steps, key=lambda step: step.group)]
-        entities = FeatureBlock(
-            np.vstack([block.codes for block in blocks]), np.vstack([block.dense for block in blocks])
-        )
+        entities = FeatureBlock(np.vstack([b.codes for b in blocks]), np.vstack([b.dense for b in blocks]))
         whole.append(items._replace(blocks=[*items.blocks, entities]))
     return whole
 

@@ -57,14 +57,12 @@ class RankerTrainer:
         examples = self.examples(base, train)
         probabilities = [base.pair_resolvers(example.pairs) for example in examples]
         ranker = adapt_ranker(base.ranker, examples, probabilities, self.settings.ranker)
-        return self.tune(
-            replace(base, mentions=adapt_mentions(base.mentions, train, self.settings), ranker=ranker), dev
-        )
+        mentions = adapt_mentions(base.mentions, train, self.settings)
+        return self.tune(replace(base, mentions=mentions, ranker=ranker), dev)
 
     def examples(self, weights: RankerWeights, samples: Sequence[Sample]) -> list[RankerExample]:
-        return make_examples(
-            samples, [weights.mentions(sample.parse, sample.states) for sample in samples], self.english
-        )
+        findings = [weights.mentions(sample.parse, sample.states) for sample in samples]
+        return make_examples(samples, findings, self.english)
 
     def tune(self, weights: RankerWeights, dev: Sequence[Sample]) -> RankerWeights:
         if not dev:

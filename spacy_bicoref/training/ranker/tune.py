@@ -68,7 +68,7 @@ def tune_ranker(examples: Sequence[RankerExample], weights: RankerWeights) -> tu
 
     def measure(values: dict[str, Any]) -> float:
         total = sum(
-            (v.tally(RankerTuning(**values).links(own)) for v, own in zip(examples, decisions, strict=True)), Tally()
+            (e.tally(RankerTuning(**values).links(own)) for e, own in zip(examples, decisions, strict=True)), Tally()
         )
         return total.link_f + total.referent_f
 

@@ -3,11 +3,17 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from ...lexicon import persons
-from ...mentions.word_lists import OPPOSITES, WordLists
-from ...text.pronouns import PRONOUN, pronoun_form
-from ..samples import Sample
+import spacy
+
+from spacy_bicoref.cli.evaluate import read_labelled
+from spacy_bicoref.lexicon import persons
+from spacy_bicoref.mentions.word_lists import OPPOSITES, WordLists
+from spacy_bicoref.text.pronouns import PRONOUN, pronoun_form
+from spacy_bicoref.training.samples import Sample, prepare
+
+from ..options import CACHE, UPSTREAM, Cache, Output, Upstream
 
 _LEAST_DOCUMENTS = 3  # which also keeps one story's cast out of the lists
 _LEAST_FOR_SEX = 6
@@ -67,3 +73,16 @@ def _plain_attributes(text: str) -> tuple[str, ...]:
     if text[-2:] in persons.MALE or text[-2:] in persons.FEMALE:
         return "animate", "male" if text[-2:] in persons.MALE else "female"
     return ()
+
+
+def main(
+    corpora: list[Path],
+    output: Output,
+    upstream: Upstream = UPSTREAM,
+    cache: Cache = CACHE,
+    pipeline: str = "zh_core_web_sm",
+) -> None:
+    """Learn the sieves' lists of animate, inanimate, female, male, singular and plural words."""
+    lists = learn_word_lists(prepare(spacy.load(pipeline), read_labelled(corpora, upstream, None), cache))
+    lists.to_archive().save(output)
+    print(", ".join(f"{len(words)} {name}" for name, words in lists.lists.items()))
