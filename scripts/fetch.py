@@ -63,6 +63,7 @@ def _retrieve(base: str, file: str, sha256: str, target: Path) -> None:
     if is_packed and checksum(target) != sha256:
         target.unlink()
         raise wrong
+    target.chmod(0o644)  # pooch leaves it private, and a copy of the folder must serve as a mirror
 
 
 def _copy(origin: str, target: Any, *_: Any, **__: Any) -> None:
