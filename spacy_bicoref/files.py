@@ -40,10 +40,10 @@ def decode(content: bytes, where: object, encoding: str | None, among: tuple[str
     """Line ends stay as they are. Damage is marked, for `mended` or `json_object` to report."""
     check_encoding(encoding)
     if encoding is None:
-        guess = chardet.detect(_sample(content), include_encodings=among, no_match_encoding="utf-8")
+        guess = chardet.detect(_sample(content), include_encodings=among, no_match_encoding="utf-8", compat_names=False)
         if guess["encoding"] is None and guess["mime_type"] != "application/octet-stream":
             raise FormatError(where, None, f"it is not text but {guess['mime_type']}; convert it to text first")
-        if guess["encoding"] is None or guess["confidence"] < _LEAST_CONFIDENCE:
+        if guess["encoding"] is None or (guess["confidence"] < _LEAST_CONFIDENCE and not content.isascii()):
             raise _not_text(where, encoding)
     text = content.decode(encoding or guess["encoding"] or "", "bicoref_mark").removeprefix("\ufeff")
     if "\0" in text or 2 * text.count(_DAMAGED) > max(len(text) - len(text.encode("ascii", "ignore")), 2):

@@ -1,16 +1,17 @@
 """The pipeline on Ray Data, loaded once for each worker. Needs the extra `ray`."""
 
-import json
+import pickle
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .documents.local_ray import import_ray, local_ray
 from .documents.pipeline import Options, load_pipeline
-from .documents.reading import check_encoding, decode, numbered_lines, parse_line
-from .documents.record import Record, Result, cause_of, encoded, jsonl_line, link_fields, record_from
+from .documents.reading import InputOptions, Item, read_items
+from .documents.record import Record, Result, cause_of, encoded, json_record, kept_names, record_from, result_fields
 from .documents.resolver import resolve_record
-from .errors import BicorefError, FormatError
+from .errors import BicorefError, BicorefWarning, FormatError
 
 ray = import_ray()
 
@@ -26,6 +27,9 @@ _SPAN = pa.list_(pa.int64())
 _LINK = pa.struct(
     {"pronoun": _SPAN, "antecedent": _SPAN, "referent": _SPAN, "referents": pa.list_(_SPAN), "score": pa.float64()}
 )
+_FOUND = pa.schema({"links": pa.list_(_LINK), "resolved_text": pa.large_string(), "error": pa.string()})
+_LINES = pa.schema({"line": pa.large_binary(), "error": pa.string(), "note": pa.string()})
+_HINT_COLUMNS = ("translation", "speakers", "sentences")
 
 
 class Report(NamedTuple):
@@ -33,12 +37,14 @@ class Report(NamedTuple):
     failures: list[str]  # where each bad record is, and why
 
 
-def resolve_dataset(dataset: Dataset, options: Options | None = None, *, workers: int | None = None) -> Dataset:
+def resolve_dataset(
+    dataset: Dataset, options: Options | None = None, *, workers: int | None = None, text_field: str = "text"
+) -> Dataset:
     """Add `links` and `error` to rows with `text`, and optionally `translation` and `speakers`. One of them is null.
 
     By default there is a worker for every CPU of the cluster but one.
     """
-    return _mapped(dataset, _RowWorker, workers, options or Options())
+    return _mapped(dataset, _RowWorker, workers, options or Options(), text_field)
 
 
 def resolve_files(
@@ -48,27 +54,32 @@ def resolve_files(
     *,
     workers: int | None = None,
     encoding: str | None = None,
+    input_format: str | None = None,
+    text_field: str | None = None,
 ) -> Report:
-    """JSONL files into a folder of JSONL, or Parquet files into a folder of Parquet, in no fixed order."""
+    """Parquet files into a folder of Parquet, or any others into a folder of JSONL, in no fixed order."""
     paths = [str(Path(file).absolute()) for file in files]
     is_parquet, folder = check_files(files, output), str(Path(output).absolute())
-    check_encoding(encoding)
+    reading = InputOptions(encoding, input_format, text_field)
     if is_parquet:
-        dataset = ray.data.read_parquet(paths, file_extensions=None)
-        if "text" not in (columns := dataset.columns()):
-            raise BicorefError(f'{files[0]} has no column "text", only {columns}. Rename the one with the text.')
-        done = resolve_dataset(dataset, options, workers=workers).materialize()
+        dataset = ray.data.read_parquet(paths, file_extensions=None, merge_schema=True)
+        if (text_field := text_field or "text") not in (columns := dataset.columns()):
+            raise BicorefError(
+                f'{files[0]} has no column "{text_field}". Give --text-field one of: {", ".join(columns)}.'
+            )
+        done = resolve_dataset(dataset, options, workers=workers, text_field=text_field).materialize()
         done.write_parquet(folder, min_rows_per_file=_ROWS_IN_FILE)
         rows = done.select_columns(["id", "error"] if "id" in columns else ["error"]).iter_rows()
         failures = [f"id {row.get('id', 'missing')}: {row['error']}" for row in rows if row["error"]]
-    else:
-        names = dict(zip(paths, map(str, files), strict=True))
-        whole = ray.data.read_binary_files(paths, include_paths=True)
-        lines = whole.flat_map(_lines, fn_args=(names, encoding))
-        done = _mapped(lines, _LineWorker, workers, options or Options(), encoding).materialize()
-        done.write_datasink(_LineSink(folder, min_rows_per_file=_ROWS_IN_FILE, file_format="jsonl"))
-        failures = [row["error"] for row in done.select_columns(["error"]).iter_rows() if row["error"]]
-    return Report(done.count() - len(failures), sorted(failures))
+        return Report(done.count() - len(failures), sorted(failures))
+    names = dict(zip(paths, map(str, files), strict=True))
+    items = ray.data.read_binary_files(paths, include_paths=True).flat_map(_items, fn_args=(names, reading))
+    done = _mapped(items, _LineWorker, workers, options or Options()).materialize()
+    done.write_datasink(_LineSink(folder, min_rows_per_file=_ROWS_IN_FILE, file_format="jsonl"))
+    messages = [row for row in done.select_columns(["error", "note"]).iter_rows() if row["error"] or row["note"]]
+    for note in sorted(row["note"] for row in messages if row["note"]):
+        warnings.warn(note, BicorefWarning, stacklevel=2)
+    return Report(done.count() - len(messages), sorted(row["error"] for row in messages if row["error"]))
 
 
 def check_files(files: Sequence[str | Path], output: str | Path) -> bool:
@@ -77,7 +88,7 @@ def check_files(files: Sequence[str | Path], output: str | Path) -> bool:
         raise FormatError(missing[0], None, "there is no such file; check the path")
     kinds = {Path(file).suffix.lower() == ".parquet" for file in files}
     if len(kinds) != 1:
-        raise BicorefError("Give JSONL files or Parquet files, at least one, and not both kinds in one run.")
+        raise BicorefError("Give at least one file, and no Parquet beside files of other kinds.")
     if Path(output).exists() and (not Path(output).is_dir() or any(Path(output).iterdir())):
         raise BicorefError(f"The output {output} already holds something. Name a new or empty folder.")
     return kinds.pop()
@@ -100,8 +111,8 @@ def _mapped(dataset: Dataset, worker: type, workers: int | None, *arguments: Any
 
 
 class _Worker:
-    def __init__(self, options: Options, encoding: str | None = None) -> None:
-        self.options, self.encoding, self.nlp = options, encoding, load_pipeline(options)
+    def __init__(self, options: Options, text_field: str = "text") -> None:
+        self.options, self.text_field, self.nlp = options, text_field, load_pipeline(options)
 
     def resolve(self, record: Record) -> Result:
         return resolve_record(self.nlp, record, self.options)
@@ -109,44 +120,51 @@ class _Worker:
 
 class _RowWorker(_Worker):
     def __call__(self, batch: pa.Table) -> pa.Table:
-        links: list[list[dict[str, Any]] | None] = [None] * len(batch)
-        errors: list[str | None] = [None] * len(batch)
-        inputs = [name for name in batch.column_names if name in ("text", "translation", "speakers", "sentences")]
-        for i, row in enumerate(batch.select(inputs).to_pylist()):
-            try:
-                links[i] = [link_fields(link) for link in self.resolve(record_from(row, i)).links]
-            except Exception as error:
-                errors[i] = cause_of(error)
-        batch = batch.drop_columns([name for name in ("links", "error") if name in batch.column_names])
-        batch = batch.append_column("links", pa.array(links, pa.list_(_LINK)))
-        return batch.append_column("error", pa.array(errors, pa.string()))
+        inputs = [name for name in batch.column_names if name in (self.text_field, *_HINT_COLUMNS)]
+        found = pa.Table.from_pylist(list(map(self._row, batch.select(inputs).to_pylist())), _FOUND)
+        if not self.options.resolved_text:
+            found = found.drop_columns("resolved_text")
+        batch = batch.rename_columns(list(kept_names(batch.column_names, found.column_names).values()))
+        for name in found.column_names:
+            batch = batch.append_column(name, found[name])
+        return batch
+
+    def _row(self, row: dict[str, Any]) -> dict[str, Any]:
+        try:
+            record = record_from(row, None, self.text_field)
+            return result_fields(record, self.resolve(record), self.options.resolved_text)
+        except Exception as error:
+            return {"error": _for_arrow(cause_of(error))}
 
 
-def _lines(file: dict[str, Any], names: dict[str, str], encoding: str | None) -> Iterator[dict[str, Any]]:
-    """Lines travel whole, because Arrow holds neither a broken one nor a field whose type varies."""
-    name = names.get(file["path"], file["path"])
-    try:
-        for number, line in numbered_lines(decode(file["bytes"], name, encoding)):
-            yield {"file": name, "number": number, "line": json.dumps(line), "error": ""}
-    except FormatError as error:
-        yield {"file": name, "number": 0, "line": "", "error": str(error)}
+def _items(file: dict[str, Any], names: dict[str, str], reading: InputOptions) -> Iterator[dict[str, Any]]:
+    """Pickled, because Arrow holds neither half a surrogate pair nor a field whose type varies."""
+    with warnings.catch_warnings(record=True, action="always", category=BicorefWarning) as notes:
+        items = list(read_items(file["bytes"], names.get(file["path"], file["path"]), reading))
+    for entry in [*(item._replace(write_back=None) for item in items), *(str(note.message) for note in notes or ())]:
+        yield {"pickle": pickle.dumps(entry)}
 
 
 class _LineWorker(_Worker):
     def __call__(self, batch: pa.Table) -> pa.Table:
-        lines, errors = zip(*(self._line(**row) for row in batch.to_pylist()), strict=True)
-        return pa.table({"line": pa.array(lines, pa.large_binary()), "error": pa.array(errors, pa.string())})
+        return pa.Table.from_pylist([self._line(pickle.loads(entry)) for entry in batch["pickle"].to_pylist()], _LINES)
 
-    def _line(self, file: str, number: int, line: str, error: str) -> tuple[bytes, str]:
-        if error:
-            return b"", error
+    def _line(self, item: Item | str) -> dict[str, Any]:
+        if isinstance(item, str):
+            return {"note": _for_arrow(item)}
         try:
-            record = parse_line(json.loads(line), f"{file}:{number}", self.encoding)
-            return encoded(jsonl_line(record, self.resolve(record))), ""
-        except Exception as failure:
-            return b"", str(FormatError(file, number, cause_of(failure)))
+            if isinstance(item.record, str):
+                raise BicorefError(item.record)
+            line = json_record(item.record, self.resolve(item.record), self.options.resolved_text)
+            return {"line": encoded(line + "\n")}
+        except Exception as error:
+            return {"error": _for_arrow(str(FormatError(item.where, item.line, cause_of(error))))}
+
+
+def _for_arrow(message: str) -> str:
+    return encoded(message).decode()
 
 
 class _LineSink(BlockBasedFileDatasink):
     def write_block_to_file(self, block: Any, file: pa.NativeFile) -> None:
-        file.write(b"".join(block.to_arrow()["line"].to_pylist()))
+        file.write(b"".join(block.to_arrow()["line"].drop_null().to_pylist()))

@@ -1,9 +1,11 @@
 """The options that several commands share, and how errors reach the user."""
 
 import os
+import re
+import stat
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +13,9 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
+from ..documents.reading import SUFFIXES
 from ..errors import BicorefError
+from .sources import STANDARD_INPUT
 
 SOME_FAILED, REFUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
@@ -24,7 +28,12 @@ Entities = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Known entities as JSON or JSONL, with name, aliases, gender and number."),
 ]
-Encoding = Annotated[str | None, typer.Option(help="Of the input, such as gb18030. By default, detected.")]
+Encoding = Annotated[
+    str | None, typer.Option(help="Of every file that is read, such as gb18030. By default, detected.")
+]
+InputFormat = Annotated[str | None, typer.Option(help=f"{', '.join(SUFFIXES)}. By default, as the suffix.")]
+TextField = Annotated[str | None, typer.Option(metavar="NAME", help="The column or JSON field that holds the text.")]
+ResolvedText = Annotated[bool, typer.Option("--resolved-text", help="Add the resolved text to each JSON record.")]
 CorpusFormat = Annotated[
     str | None, typer.Option(help="jsonl, jsonlines, conll, conllu or spacy. By default, as the suffix.")
 ]
@@ -33,8 +42,11 @@ PieceSize = Annotated[int, typer.Option(help="A longer text is read in pieces of
 
 
 def say(message: object) -> None:
-    """On standard error, above any progress bar."""
-    tqdm.write(str(message), file=sys.stderr)
+    """On standard error, above any progress bar. Ids and file names may hold codes that a terminal would obey."""
+    if sys.stderr:
+        tqdm.write(
+            re.sub("[\0-\x1f\x7f-\x9f\ud800-\udfff]", lambda code: ascii(code[0])[1:-1], str(message)), sys.stderr
+        )
 
 
 @contextmanager
@@ -53,13 +65,26 @@ def plain_errors() -> Iterator[None]:
 
 
 def check_output(output: Path, inputs: Sequence[str | Path | None]) -> None:
-    """Refuse an output that is an input under any name."""
-    if output.is_dir():
+    if output.resolve().is_dir():
         raise BicorefError(f"The output {output} is a folder. Name a file.")
-    for path in (Path(name) for name in inputs if name):
-        if output.exists() and path.exists() and output.samefile(path):
-            raise BicorefError(f"The output {output} is also an input, and would be lost. Name another file.")
+    check_not_inputs([output], inputs)
     check_outside(output, inputs)
+
+
+def check_not_inputs(outputs: Iterable[Path], inputs: Sequence[str | Path | None]) -> None:
+    """Under any name. `new/../a` names `a` even before there is a folder `new`."""
+    taken = {_identity(Path(name)) for name in inputs if name} - {None}
+    for output in outputs:
+        if _identity(Path(os.path.realpath(output))) in taken:
+            raise BicorefError(f"The output {output} is also an input, and would be lost. Name another file.")
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = os.fstat(sys.stdin.fileno()) if path == STANDARD_INPUT and sys.stdin else path.stat()
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
 def check_outside(output: Path, inputs: Sequence[str | Path | None]) -> None:

@@ -1,7 +1,7 @@
 """`bicoref evaluate`"""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,13 +22,13 @@ if TYPE_CHECKING:
     from ..corpus.document import Document
     from ..evaluation.pronoun_scores import Tally
 
-_FIGURES = {
-    "precision": "Link P",
-    "recall": "Link R",
-    "link_f": "Link F",
-    "referent_f": "Referent F",
-    "non_anaphoric_accuracy": "Non-anaphoric",
-    "overall_accuracy": "Overall",
+_FIGURES: dict[str, tuple[str, Callable[["Tally"], int]]] = {  # each with its heading and its number of cases
+    "precision": ("Link P", lambda total: total.linked),
+    "recall": ("Link R", lambda total: total.anaphoric),
+    "link_f": ("Link F", lambda total: total.linked + total.anaphoric),
+    "referent_f": ("Referent F", lambda total: total.named + total.nameable),
+    "non_anaphoric_accuracy": ("Non-anaphoric", lambda total: total.pronouns - total.anaphoric),
+    "overall_accuracy": ("Overall", lambda total: total.pronouns),
 }
 
 
@@ -46,11 +46,12 @@ def evaluate(
     threshold: common.Threshold = None,
     corpus_format: common.CorpusFormat = None,
     upstream: common.Upstream = None,
+    encoding: common.Encoding = None,
 ) -> None:
     """Score the links against a labelled corpus."""
     with common.plain_errors():
-        options = Options(model, preset, weights, method, threshold, read_entities(entities))
-        corpora = {str(path): read_labelled([path], upstream, corpus_format) for path in corpus}
+        options = Options(model, preset, weights, method, threshold, read_entities(entities, encoding))
+        corpora = {str(path): read_labelled([path], upstream, corpus_format, encoding) for path in corpus}
         kinds = {kind for documents in corpora.values() for document in documents for kind in document.translations}
         if translation_kind not in (choices := ["any", "none", *sorted(kinds)]):
             raise BicorefError(f'The corpus has no "{translation_kind}" translation. Use one of: {", ".join(choices)}.')
@@ -65,10 +66,14 @@ def evaluate(
             raise typer.Exit(common.SOME_FAILED)
 
 
-def read_labelled(paths: Sequence[Path], upstream: Path | None, format: str | None) -> list["Document"]:
+def read_labelled(
+    paths: Sequence[Path], upstream: Path | None, format: str | None, encoding: str | None = None
+) -> list["Document"]:
     from ..corpus.formats import read_corpus
 
-    documents = [document for path in paths for document in read_corpus(path, upstream, format=format)]
+    documents = [
+        document for path in paths for document in read_corpus(path, upstream, format=format, encoding=encoding)
+    ]
     if not any(document.clusters or document.pronouns for document in documents):
         raise BicorefError(f"{', '.join(map(str, paths))} holds no labels. Give a corpus with chains in `clusters`.")
     return documents
@@ -97,11 +102,11 @@ def score(
 
 
 def figures_table(tallies: Mapping[str, "Tally"]) -> str:
-    rows = [
-        [name, str(total.pronouns), *(f"{100 * getattr(total, figure):.1f}" for figure in _FIGURES)]
-        for name, total in tallies.items()
-    ]
-    return table([["", "Pronouns", *_FIGURES.values()], *rows])
+    rows = [["", "Pronouns", *(heading for heading, _ in _FIGURES.values())]]
+    for name, total in tallies.items():
+        figures = (f"{100 * getattr(total, key):.1f}" if cases(total) else "-" for key, (_, cases) in _FIGURES.items())
+        rows.append([name, str(total.pronouns), *figures])
+    return table(rows)
 
 
 def _record(document: "Document", kind: str) -> Record:

@@ -1,13 +1,63 @@
 """One record's result as text, in each output format."""
 
+import csv
+import io
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
-from ..documents.record import Record, Result, encoded, jsonl_line
-from ..records.offsets import Offsets
+from ..documents.readers.prose import WriteBack
+from ..documents.readers.tables import inert
+from ..documents.record import Record, Result, edited, encoded, json_record
+from ..records.offsets import Offsets, Segment
 
+# The formats that write the text itself, each with the edits that it makes.
+EDITS: dict[str, Callable[[Result], Sequence[Segment]]] = {"text": lambda result: result.replacements}
 CHAIN_FORMATS = ("conll", "conllu")
+FORMATS = ("table", *EDITS, "jsonl", "json", "csv", "tsv", "html", *CHAIN_FORMATS)
+_SEPARATORS = {"csv": ",", "tsv": "\t"}
+_LINK_COLUMNS = (
+    "id",
+    *(f"{span}{part}" for span in ("pronoun", "antecedent", "referent") for part in ("", "_start", "_end")),
+    "score",
+    "context",
+)
 _CONTEXT = 10  # characters on either side of a pronoun
+
+
+class Frame(NamedTuple):
+    """What stands around a file's records."""
+
+    opening: bytes = b""
+    between: bytes = b""
+    closing: bytes = b""
+
+
+def frame(format: str) -> Frame:
+    if format == "html":
+        from ..view.page import head
+
+        return Frame(head().encode())
+    if format in _SEPARATORS:  # without the mark, Excel takes UTF-8 for the system's code page
+        return Frame(_sheet([_LINK_COLUMNS], format).encode("utf-8-sig"))
+    return Frame(b"[\n", b",\n", b"\n]\n") if format == "json" else Frame()
+
+
+def formatted(record: Record, result: Result, format: str, write_back: WriteBack | None, resolved_text: bool) -> bytes:
+    if format in EDITS:
+        if write_back:
+            return write_back(EDITS[format](result))
+        text = edited(record.text, EDITS[format](result))
+        return encoded(text if text.endswith(("\n", "\r")) else text + "\n")
+    if format in CHAIN_FORMATS:
+        from .columns import column_text
+
+        return b"".join(map(encoded, column_text(record, result, format)))
+    if format in _SEPARATORS:
+        return encoded(_sheet(_link_rows(record, result), format))
+    if format in ("json", "jsonl"):
+        return encoded(json_record(record, result, resolved_text) + ("\n" if format == "jsonl" else ""))
+    return encoded(_html(record, result) if format == "html" else _table(record, result))
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
@@ -16,6 +66,7 @@ def table(rows: Sequence[Sequence[str]]) -> str:
     def width(cell: str) -> int:
         return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in cell)
 
+    rows = [list(map(_printable, row)) for row in rows]
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     lines = (
         "  ".join(cell + " " * (size - width(cell)) for cell, size in zip(row, widths, strict=True)) for row in rows
@@ -28,53 +79,43 @@ def _printable(text: str) -> str:
     return "".join(character for character in text if character.isprintable())
 
 
+def _context(text: str, pronoun: Offsets) -> str:
+    start, end = pronoun
+    return _printable(f"{text[max(start - _CONTEXT, 0) : start]}[{text[start:end]}]{text[end : end + _CONTEXT]}")
+
+
 def _table(record: Record, result: Result) -> str:
     def shown(span: Offsets) -> str:
-        return _printable(record.text[max(span[0], 0) : span[1]])
+        return record.text[slice(*span)]
 
     links = {link.pronoun: link for link in result.links}
     rows = [("Offset", "Pronoun", "Referent", "Score", "Context")]
-    for start, end in result.pronouns:
+    for pronoun in result.pronouns:
         referent, score = "-", ""
-        if link := links.get((start, end)):
+        if link := links.get(pronoun):
             referent = " + ".join(map(shown, link.referents)) or f"({shown(link.antecedent)})"
             score = f"{link.score:.2f}"
-        context = f"{shown((start - _CONTEXT, start))}[{shown((start, end))}]{shown((end, end + _CONTEXT))}"
-        rows.append((str(start), shown((start, end)), referent, score, context))
+        rows.append((str(pronoun[0]), shown(pronoun), referent, score, _context(record.text, pronoun)))
     return _printable(str(record.id)) + "\n" + (table(rows) if result.pronouns else "No pronouns.\n") + "\n"
 
 
-def _text(record: Record, result: Result) -> str:
-    pieces, done = [], 0
-    for start, end, referent in result.replacements:
-        pieces += [record.text[done:start], referent]
-        done = end
-    text = "".join([*pieces, record.text[done:]])
-    return text if text.endswith(("\n", "\r")) else text + "\n"
+def _link_rows(record: Record, result: Result) -> Iterable[Sequence[object]]:
+    def cells(*spans: Offsets) -> tuple[object, ...]:
+        words = " + ".join(_printable(record.text[slice(*span)]) for span in spans)
+        return words, *(spans[0] if len(spans) == 1 else ("", ""))
+
+    for link in result.links:
+        spans = *cells(link.pronoun), *cells(link.antecedent), *cells(*link.referents)
+        yield record.id, *spans, round(link.score, 4), _context(record.text, link.pronoun)
+
+
+def _sheet(rows: Iterable[Sequence[object]], format: str) -> str:
+    writer = csv.writer(sheet := io.StringIO(), delimiter=_SEPARATORS[format])
+    writer.writerows([inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return sheet.getvalue()
 
 
 def _html(record: Record, result: Result) -> str:
     from ..view.page import article
 
     return article(str(record.id), record.text, result.links, result.pronouns, result.english, result.glossed)
-
-
-_WRITERS = {"table": _table, "text": _text, "jsonl": jsonl_line, "html": _html}
-FORMATS = (*_WRITERS, *CHAIN_FORMATS)
-
-
-def formatted(record: Record, result: Result, format: str) -> bytes:
-    if format in _WRITERS:
-        return encoded(_WRITERS[format](record, result))
-    from .columns import column_text
-
-    return b"".join(map(encoded, column_text(record, result, format)))
-
-
-def opening(format: str) -> str:
-    """What comes before the first record. No format needs an ending, so output that stops early is still whole."""
-    if format != "html":
-        return ""
-    from ..view.page import head
-
-    return head()

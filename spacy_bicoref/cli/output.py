@@ -1,112 +1,165 @@
-"""Writing whole records only, and picking up where an interrupted run stopped."""
+"""Where results go: into a stream as they come, or into files that take their places only when they are whole."""
 
 import json
+import re
 import sys
-import zlib
-from collections import Counter
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from ..errors import BicorefError, FormatError
-from .formats import opening
+from ..documents.pipeline import Options
+from ..documents.reading import Item
+from ..errors import BicorefError, BicorefWarning, FormatError
+from ..files import is_stream, naming, replacing
+from .formats import frame
+from .journal import Journal, journal_path
 
-_JOURNAL_VERSION = 1
+_OBEYED = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]")  # by a terminal
 
 
-def record_key(name: Any, text: str) -> str:
-    return json.dumps([name, zlib.crc32(text.encode("utf-8", "surrogatepass"))])
+class StreamOutput:
+    """Standard output, a pipe or a device."""
 
-
-class Output:
-    """JSONL shows by itself which records are done. Beside any other format lies a journal until the run ends well."""
-
-    def __init__(self, path: Path | None, format: str, resume: bool) -> None:
-        if resume and path is None:
-            raise BicorefError("--resume goes on with a file. Give the same --output as before.")
-        self.path, self.format = path, format
-        self.journal = path.with_name(path.name + ".progress") if path and format != "jsonl" else None
-        self.done: Counter[str] = Counter()
-        self._entries: list[tuple[str, int]] = []  # each finished record, and the size of the output after it
-        if resume and path and path.is_file() and path.stat().st_size:
-            self._entries = self._from_journal(path, self.journal) if self.journal else self._from_jsonl(path)
-            self.done.update(key for key, _ in self._entries)
-        self._size = self._entries[-1][1] if self._entries else 0
-        self._file: BinaryIO = sys.stdout.buffer
-        self._notes: BinaryIO | None = None
+    def __init__(self, path: Path | None, format: str) -> None:
+        if path is None and sys.stdout is None:
+            raise BicorefError("Standard output is closed. Name a file with --output.")
+        self.path, self.frame = path, frame(format)
+        self._file: BinaryIO | None = None
         self._files = ExitStack()
-        self._is_open = False
 
-    def _from_jsonl(self, path: Path) -> list[tuple[str, int]]:
-        entries, size = [], 0
-        with path.open("rb") as file:
-            for number, line in enumerate(file, start=1):
-                if not line.endswith(b"\n") and b'{"id": '.startswith(line[:7]):
-                    break
-                try:
-                    fields, size = json.loads(line), size + len(line)
-                    entries.append((record_key(fields["id"], fields["text"]), size))
-                    fields["links"]
-                except (ValueError, LookupError, TypeError, AttributeError):
-                    raise FormatError(path, number, "not the jsonl of an earlier run; name another --output") from None
-        return entries
+    def is_done(self, item: Item) -> bool:
+        return False
 
-    def _from_journal(self, path: Path, journal: Path) -> list[tuple[str, int]]:
-        lines = journal.read_bytes().split(b"\n")[:-1] if journal.is_file() else []
-        if lines[:1] != [self._journal_head()]:
-            raise BicorefError(
-                f"{path} is not from an unfinished {self.format} run. Leave out --resume to write it anew."
-            )
-        entries, size = [json.loads(line) for line in lines[1:]], path.stat().st_size
-        return [(key, end) for key, end in entries if end <= size]
-
-    def _journal_head(self) -> bytes:
-        return json.dumps({"version": _JOURNAL_VERSION, "format": self.format}).encode()
-
-    def _open(self) -> None:
-        """Not before there is something to write, so that a run that fails at once leaves an older file be."""
-        self._is_open = True
-        if self.path:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = self._files.enter_context(self.path.open("ab", buffering=0))
-        if self.path and self.path.is_file():
-            self._file.truncate(self._size)
-            if self.journal:
-                self._notes = self._files.enter_context(self.journal.open("wb", buffering=0))
-                lines = [self._journal_head(), *(json.dumps(entry).encode() for entry in self._entries)]
-                self._notes.write(b"\n".join(lines) + b"\n")
-        if not self._size:
-            self._append(opening(self.format).encode())
-
-    def _append(self, content: bytes) -> None:
-        try:
-            rest = memoryview(content)
-            while rest:
-                rest = rest[self._file.write(rest) :]
-            self._file.flush()
-        except BaseException:  # an interruption, or a full disk
-            if self.path and self.path.is_file():
-                self._file.truncate(self._size)
-            raise
-        self._size += len(content)
-
-    def write(self, key: str, content: bytes) -> None:
-        if not self._is_open:
-            self._open()
-        self._append(content)
-        if self._notes:
-            self._notes.write(json.dumps([key, self._size]).encode() + b"\n")
+    def add(self, item: Item, content: bytes, failed: bool) -> None:
+        if content:
+            self._write((self.frame.between if self._file else self.frame.opening) + content)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         with self._files:
-            yield
+            try:
+                yield
+                if self._file is None:
+                    self._write(self.frame.opening)
+            finally:
+                if self._file:
+                    self._write(self.frame.closing)
 
-    def finish(self) -> None:
-        """After a run in which nothing failed."""
-        if not self._is_open:
-            self._open()
-        self._files.close()
-        if self.journal:
-            self.journal.unlink(missing_ok=True)
+    def _write(self, content: bytes) -> None:
+        with naming(self.path or "stdout", "written"):
+            self._file = self._file or (
+                self._files.enter_context(replacing(self.path)) if self.path else sys.stdout.buffer
+            )
+            self._file.write(_OBEYED.sub(b"", content) if self._file.isatty() else content)
+            self._file.flush()
+
+
+class FileOutput:
+    """One file, or with `targets` one for each input in a folder. Until the end, only the journal is written."""
+
+    def __init__(
+        self, path: Path, format: str, journal: Journal, targets: Mapping[str, Path], earlier: set[int]
+    ) -> None:
+        self.path, self.frame, self.journal, self.targets = path, frame(format), journal, targets
+        self._unmet = earlier  # the hashes of the texts that a resumed output holds, until the input has them too
+        self._order: dict[Path, list[bytes]] = {}  # the keys of each file's records
+        self._unchanged: dict[bytes, bytes] = {}  # what stands in for the records that failed
+        self._filled: set[Path] = set()  # the files that get some text
+
+    def is_done(self, item: Item) -> bool:
+        """Every item is shown here, in order."""
+        self._order.setdefault(self._target(item), []).append(key := self.journal.key(item))
+        if not isinstance(item.record, str):
+            self._unmet.discard(hash(item.record.text))
+        if is_done := key in self.journal:
+            self._note(item)
+        return is_done
+
+    def add(self, item: Item, content: bytes, failed: bool) -> None:
+        if failed:
+            self._unchanged[self.journal.key(item)] = content
+        else:
+            self.journal.put(self.journal.key(item), content)
+            self._note(item)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            yield
+            if self._unmet:
+                raise BicorefError(
+                    f"{self.path} holds {len(self._unmet)} text(s) that are not in the input and would be lost. "
+                    "Move it away, and repeat the command."
+                )
+            for target in self._order if self.targets else [self.path]:
+                if target in self._filled or not (self._unchanged or _holds_something(target)):
+                    self._write(target)
+                elif not self._unchanged and not self.targets:
+                    raise BicorefError(f"There was nothing to resolve, so {target} is left as it was.")
+        except KeyboardInterrupt:
+            if self.path in self._filled and not _holds_something(self.path):
+                self._write(self.path)
+            raise
+        finally:
+            self.journal.close()
+            if not self._filled and self.journal.is_new:
+                self.journal.path.unlink()
+        if not self._unchanged:
+            self.journal.path.unlink(missing_ok=True)
+
+    def _target(self, item: Item) -> Path:
+        return self.targets.get(item.where, self.path)
+
+    def _note(self, item: Item) -> None:
+        if not isinstance(item.record, str) and item.record.text.strip():
+            self._filled.add(self._target(item))
+
+    def _write(self, target: Path) -> None:
+        contents = (self.journal.get(key) or self._unchanged.get(key) for key in self._order.get(target, ()))
+        with replacing(target) as file:
+            file.write(self.frame.opening)
+            for i, content in enumerate(filter(None, contents)):
+                file.write(self.frame.between + content if i else content)
+            file.write(self.frame.closing)
+
+
+Output = StreamOutput | FileOutput
+
+
+def open_output(path: Path | None, targets: Mapping[str, Path], options: Options, format: str, resume: bool) -> Output:
+    if path is None or is_stream(path):
+        if resume:
+            raise BicorefError("--resume goes on with a file. Give the same --output as before.")
+        return StreamOutput(path, format)
+    journal, earlier = Journal(journal_path(path), options, format, resume), set[int]()
+    if not journal.may_replace and _holds_something(path):
+        if format == "jsonl":
+            earlier = _texts_in(path)
+        elif not journal.path.exists():
+            raise BicorefError(f"{path} is not from an unfinished {format} run. Leave out --resume to write it anew.")
+        if not journal.is_open:
+            message = f"Nothing says which options {path} was made with, so every record is resolved again."
+            warnings.warn(message, BicorefWarning, stacklevel=1)
+    return FileOutput(path, format, journal, targets, earlier)
+
+
+def _holds_something(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def _texts_in(path: Path) -> set[int]:
+    """The hash of each. The last line may be cut off."""
+    texts = set()
+    with naming(path, "read"), path.open("rb") as file:
+        for number, line in enumerate(file, start=1):
+            if not line.endswith(b"\n") and b'{"id": '.startswith(line[:7]):
+                break
+            try:
+                text, _ = itemgetter("text", "links")(json.loads(line))
+                texts.add(hash(text))
+            except (ValueError, LookupError, TypeError, RecursionError):
+                raise FormatError(path, number, "not the jsonl of an earlier run; name another --output") from None
+    return texts

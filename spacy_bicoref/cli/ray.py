@@ -13,14 +13,14 @@ import typer
 
 from ..documents.local_ray import import_ray, local_ray
 from ..documents.pipeline import DEFAULT_MODEL, PIECE_SIZE, Options, load_pipeline
-from ..documents.reading import JSONL_SUFFIXES, check_encoding
+from ..documents.reading import KINDS, InputOptions
 from ..errors import BicorefError
 from . import common
 from .sources import find_files, read_entities
 
 
 def resolve_on_ray(
-    inputs: Annotated[list[Path], typer.Argument(help="JSONL or Parquet files, or folders of them.")],
+    inputs: Annotated[list[Path], typer.Argument(help="Files that resolve reads, or Parquet files, or folders.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="A new or empty folder.")],
     address: Annotated[
         str | None, typer.Option(help="A running cluster, such as auto. By default, Ray starts on this machine alone.")
@@ -33,23 +33,35 @@ def resolve_on_ray(
     method: common.Method = None,
     threshold: common.Threshold = None,
     encoding: common.Encoding = None,
+    input_format: common.InputFormat = None,
+    text_field: common.TextField = None,
+    resolved_text: common.ResolvedText = False,
     piece_size: common.PieceSize = PIECE_SIZE,
 ) -> None:
     """Resolve a corpus on Ray Data, on one machine or on many."""
     with common.plain_errors():
         from ..ray_data import check_files, resolve_files
 
-        files = find_files(inputs, (*JSONL_SUFFIXES, ".parquet"))
+        files = find_files(inputs, [entities], [*KINDS, ".parquet"])
         check_files(files, output)
-        check_encoding(encoding)
+        InputOptions(encoding, input_format, text_field)  # refuses a bad one before Ray starts
         common.check_outside(output, inputs)
-        options = Options(model, preset, weights, method, threshold, read_entities(entities), piece_size)
+        cast = read_entities(entities, encoding)
+        options = Options(model, preset, weights, method, threshold, cast, piece_size, resolved_text)
         load_pipeline(options)  # a bad setting is one line here, and a traceback from every worker there
         options = replace(options, model=_absolute(model), weights=weights and _absolute(weights))
         with _cluster(address) if address else local_ray(workers or max((os.cpu_count() or 1) - 1, 1)):
             _quieten()
             try:
-                report = resolve_files(files, output, options, workers=workers, encoding=encoding)
+                report = resolve_files(
+                    files,
+                    output,
+                    options,
+                    workers=workers,
+                    encoding=encoding,
+                    input_format=input_format,
+                    text_field=text_field,
+                )
             except BicorefError:
                 raise
             except Exception as error:

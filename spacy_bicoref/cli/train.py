@@ -9,6 +9,7 @@ import typer
 
 from ..documents.pipeline import DEFAULT_MODEL, Options, load_pipeline, load_spacy, resolver_of
 from ..errors import BicorefError, FormatError
+from ..files import is_stream, read_text
 from ..resolvers.model import RankerWeights, bundled_weights
 from . import common
 from .evaluate import figures_table, read_labelled, score
@@ -40,15 +41,19 @@ def train(
     ] = None,
     corpus_format: common.CorpusFormat = None,
     upstream: common.Upstream = None,
+    encoding: common.Encoding = None,
 ) -> None:
     """Adapt the resolver to a labelled corpus, and write weights for --weights."""
     with common.plain_errors():
         from ..training.ranker.trainer import RankerTrainer
 
         common.check_output(output, [*corpus, dev, weights, config])
-        _check_writable(output)
-        documents = read_labelled(corpus, upstream, corpus_format)
-        held_out = read_labelled([dev], upstream, corpus_format) if dev else []
+        if not is_stream(output):
+            _check_writable(output)
+        elif dev:
+            raise BicorefError(f"--dev reads the weights back, which {output} does not allow. Name a plain file.")
+        documents = read_labelled(corpus, upstream, corpus_format, encoding)
+        held_out = read_labelled([dev], upstream, corpus_format, encoding) if dev else []
         _warn_of_overlap(documents, held_out)
         options = Options(model, preset, weights)
         nlp = load_pipeline(options)
@@ -86,7 +91,6 @@ def train(
 def _settings(config: Path | None, preset: str) -> "RankerSettings":
     from confection import Config
 
-    from ..files import read_text
     from ..training.ranker.settings import RankerSettings
 
     if config is None:
@@ -103,9 +107,9 @@ def _settings(config: Path | None, preset: str) -> "RankerSettings":
 
 def _check_writable(output: Path) -> None:
     """Before the work, not after it."""
-    output.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(output.parent, os.W_OK):
-        raise BicorefError(f"The folder {output.parent} cannot be written to. Name another output.")
+    (folder := output.resolve().parent).mkdir(parents=True, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        raise BicorefError(f"The folder {folder} cannot be written to. Name another output.")
 
 
 def _warn_of_overlap(documents: Sequence["Document"], held_out: Sequence["Document"]) -> None:

@@ -30,6 +30,7 @@ class Options:
     threshold: float | None = None
     entities: Sequence[Mapping[str, Any]] = ()
     piece_size: int = PIECE_SIZE
+    resolved_text: bool = False  # whether JSON and Parquet output carry it
 
     def __post_init__(self) -> None:
         if self.preset is not None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -12,6 +12,7 @@ from ..errors import BicorefError
 from ..records.offsets import Offsets, Segment
 
 LONGEST_TEXT = 5_000_000  # characters
+CHINESE = re.compile("[\u2e80-\u2fdf\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
 
 
 @dataclass
@@ -20,13 +21,10 @@ class Record:
     text: str
     translation: str | list[Segment] | None = None
     speakers: list[Segment] = field(default_factory=list)
-    fields: Mapping[str, Any] = field(default_factory=dict)  # all that the user's line held
+    fields: Mapping[str, Any] = field(default_factory=dict)  # the rest of the user's line or row
 
     def __post_init__(self) -> None:
-        if len(self.text) > LONGEST_TEXT:
-            raise BicorefError(
-                f"the text has {len(self.text):,} characters and the limit is {LONGEST_TEXT:,}; split it into volumes"
-            )
+        check_length(len(self.text))
 
 
 @dataclass
@@ -43,18 +41,33 @@ class Result:
     tags: list[str] = field(default_factory=list)
 
 
-def record_from(fields: Mapping[str, Any], default_id: Any) -> Record:
-    """From a line of JSONL or a row of Parquet."""
-    text, translation = fields.get("text"), fields.get("translation")
+def check_length(length: int) -> None:
+    if length > LONGEST_TEXT:
+        raise BicorefError(f"the text is longer than the limit of {LONGEST_TEXT:,} characters; split it into volumes")
+
+
+def edited(text: str, edits: Iterable[Segment]) -> str:
+    """Each edit puts its text in place of a stretch, which may be empty. Edits do not overlap."""
+    pieces, done = [], 0
+    for start, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
+        pieces += [text[done:start], replacement]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def record_from(fields: Mapping[str, Any], default_id: Any, text_field: str = "text") -> Record:
+    """From a JSON object or a row of Parquet."""
+    text, translation = fields.get(text_field), fields.get("translation")
     if not isinstance(text, str):
-        found = f"is {text!r:.40}" if "text" in fields else f"is missing (the fields are {list(fields)!r:.80})"
-        raise BicorefError(f'"text" {found}; give the Chinese text as a string')
+        found = f"is {text!r:.40}" if text_field in fields else f"is missing (the fields are {list(fields)!r:.80})"
+        raise BicorefError(f'"{text_field}" {found}; give the Chinese text as a string, or name it with --text-field')
     if not isinstance(translation, str):
-        translation = _segments(fields, "translation", "english")
+        translation = _segments(fields, text, "translation", "english")
     elif not translation.strip():
         translation = None
     name = default_id if fields.get("id") is None else fields["id"]
-    return Record(name, text, translation or None, _segments(fields, "speakers", "name"), fields)
+    others = {key: value for key, value in fields.items() if key != text_field}
+    return Record(name, text, translation or None, _segments(fields, text, "speakers", "name"), others)
 
 
 def link_fields(link: LinkOffsets) -> dict[str, Any]:
@@ -67,10 +80,27 @@ def link_fields(link: LinkOffsets) -> dict[str, Any]:
     }
 
 
-def jsonl_line(record: Record, result: Result) -> str:
-    ours = {"id": record.id, "text": record.text}
-    fields = {**ours, **record.fields, **ours, "links": [link_fields(link) for link in result.links]}
-    return json.dumps(fields, ensure_ascii=False) + "\n"
+def result_fields(record: Record, result: Result, resolved_text: bool) -> dict[str, Any]:
+    fields: dict[str, Any] = {"links": [link_fields(link) for link in result.links]}
+    return fields | ({"resolved_text": edited(record.text, result.replacements)} if resolved_text else {})
+
+
+def json_record(record: Record, result: Result, resolved_text: bool) -> str:
+    """On one line, without its end."""
+    found = result_fields(record, result, resolved_text)
+    names = kept_names(record.fields, ["text", *found])
+    theirs = {names[name]: value for name, value in record.fields.items() if name != "id"}
+    return json.dumps({"id": record.id, "text": record.text, **theirs, **found}, ensure_ascii=False)
+
+
+def kept_names(theirs: Collection[str], ours: Collection[str]) -> dict[str, str]:
+    """The name that each of the user's fields goes by beside ours: `links` becomes `input_links`."""
+    names = {}
+    for name in theirs:
+        names[name] = name
+        while names[name] in ours or (names[name] != name and names[name] in theirs):
+            names[name] = f"input_{names[name]}"
+    return names
 
 
 def encoded(output: str) -> bytes:
@@ -83,9 +113,9 @@ def cause_of(error: Exception) -> str:
     return str(error) if isinstance(error, BicorefError) else f"unexpected {type(error).__name__}: {error}"
 
 
-def _segments(fields: Mapping[str, Any], key: str, third: str) -> list[Segment]:
+def _segments(fields: Mapping[str, Any], text: str, key: str, third: str) -> list[Segment]:
     """Triples, or one string for each of the record's `sentences`, or else for each of its lines."""
-    items, text = fields.get(key), fields["text"]
+    items = fields.get(key)
     shape = f'"{key}" takes a list of [start, end, {third}]'
     if items is None or items == []:
         return []

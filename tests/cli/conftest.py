@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 import spacy
@@ -24,6 +26,12 @@ def run(zh, tmp_path, monkeypatch):
     monkeypatch.setattr(spacy, "load", shared_load)
     monkeypatch.chdir(tmp_path)
     return lambda *arguments, input=None: CliRunner().invoke(app, arguments, input=input, catch_exceptions=False)
+
+
+@pytest.fixture
+def cases(tmp_path):
+    """Copies a file of tests/cases to where the command runs."""
+    return lambda name: Path(shutil.copy(Path(__file__).parents[1] / "cases" / name, tmp_path)).name
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ def test_evaluate(run, jsonl, suffix):
 def test_evaluate_prints_a_row_for_each_corpus(run, jsonl):
     rows = run("evaluate", jsonl("a.jsonl", RIGHT), jsonl("b.jsonl", SWAPPED)).stdout.splitlines()
     assert [row.split()[:6] for row in rows[1:]] == [["a.jsonl", "2", *["100.0"] * 4], ["b.jsonl", "2", *["0.0"] * 4]]
+    assert rows[1].split()[6] == "-"  # no pronoun is non-anaphoric
 
 
 @pytest.mark.parametrize(
@@ -31,11 +32,14 @@ def test_evaluate_prints_a_row_for_each_corpus(run, jsonl):
         (["evaluate", "bare.jsonl"], "holds no labels"),
         (["evaluate", "gold.jsonl", "--translation-kind", "human"], "Use one of: any, none"),
         (["train", "gold.jsonl", "-o", "gold.jsonl"], "also an input"),
+        (["train", "gold.jsonl", "-o", "new/../gold.jsonl"], "also an input"),
+        (["evaluate", "nested-corpus.jsonl"], "line 1: not JSON (Nested too deeply"),
         (["train", "gold.jsonl", "-o", "w.npz", "--config", "gold.jsonl"], "[training] section"),
         (["train", "nouns.jsonl", "-o", "w.npz"], "No pronoun"),
     ],
 )
-def test_refusals(run, jsonl, arguments, cause):
+def test_refusals(run, jsonl, cases, arguments, cause):
+    cases("nested-corpus.jsonl")
     jsonl("gold.jsonl", RIGHT)
     jsonl("bare.jsonl", {"text": TEXT, "clusters": []})
     jsonl("nouns.jsonl", {"text": "李明来了。李明走了。", "clusters": [[[0, 2], [5, 7]]]})

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from spacy_bicoref.cli import columns, sources, workers
+from spacy_bicoref.cli import app, columns, sources
 from spacy_bicoref.corpus.formats import read_corpus
 
 TEXT = "李明见到了王芳。她告诉他，会议取消了。"
@@ -52,8 +52,10 @@ def test_folders_in_order_of_name(run):
     Path("in/sub").mkdir(parents=True)
     for name in ("in/b.TXT", "in/sub/c.txt", "in/a.txt", "in/.hidden.txt", "in/cover.png"):
         Path(name).write_text(TEXT, "utf-8")
-    ids = [Path(line["id"]).as_posix() for line in lines(run("resolve", "in", "-f", "jsonl").stdout)]
-    assert ids == ["in/a.txt", "in/b.TXT", "in/sub/c.txt"]
+    Path("in/cast.json").write_text('[{"name": "李明"}]', "utf-8")
+    result = run("resolve", "in", "-f", "jsonl", "--entities", "in/cast.json")
+    assert [Path(line["id"]).as_posix() for line in lines(result.stdout)] == ["in/a.txt", "in/b.TXT", "in/sub/c.txt"]
+    assert result.stderr == "Warning: in: 1 file(s) of other kinds are not read: cover.png.\n"
 
 
 @pytest.mark.parametrize("format", ["conll", "conllu"])
@@ -96,7 +98,7 @@ def test_bad_records_are_reported_and_the_rest_resolved(run, jsonl):
     result = run("resolve", "missing.txt", "in.jsonl", "-f", "jsonl")
     assert result.exit_code == 1 and [line["id"] for line in lines(result.stdout)] == [0, 1]
     causes = ["missing.txt: cannot be read", "in.jsonl, line 2: not JSON", "line 3: not a JSON object"]
-    causes += ['line 4: "text" is missing', 'line 5: "text" is 5', "no stretch of this text", "line 8: it is not text"]
+    causes += ['line 4: "text" is missing', 'line 5: "text" is 5', "no stretch of this text", "line 8: it holds a dam"]
     for cause, message in zip([*causes, "7 record(s) failed, and 2 were"], result.stderr.splitlines(), strict=True):
         assert cause in message
 
@@ -124,15 +126,15 @@ def test_bad_settings_leave_an_older_output_alone(run, arguments, cure):
     assert result.exit_code == 2 and cure in result.stderr and Path("out.txt").read_text() == "kept"
 
 
-def test_a_json_array_and_an_empty_file_get_one_message_each(run):
-    result = run("resolve", input=json.dumps(THREE, indent=2))
-    assert result.exit_code == 1 and result.stderr.count("stdin") == 1 and "JSON but not JSONL" in result.stderr
+def test_notes_for_an_empty_file_and_for_text_with_no_chinese(run, jsonl):
     assert run("resolve", input="").stderr == "Warning: stdin is empty.\n"
+    result = run("resolve", jsonl("in.jsonl", THREE[0], {"text": "He left."}))
+    assert (result.exit_code, result.stderr) == (0, "Warning: in.jsonl, line 2: the text has no Chinese in it.\n")
 
 
 def test_limits(run, monkeypatch):
     monkeypatch.setattr("spacy_bicoref.documents.record.LONGEST_TEXT", 10)
-    assert "the text has 19 characters and the limit is 10" in run("resolve", input=TEXT).stderr
+    assert "longer than the limit of 10 characters" in run("resolve", input=TEXT).stderr
     monkeypatch.setattr(sources, "LARGEST_FILE", 10)
     assert "split it into several" in run("resolve", input=TEXT).stderr
 
@@ -143,6 +145,8 @@ def test_output_never_overwrites_input(run):
     os.link("in/a.txt", "linked.txt")
     for arguments in (
         ["in/a.txt", "-o", "in/../in/a.txt"],
+        ["in/a.txt", "-o", "in/new/../a.txt"],
+        ["in/a.txt", "-o", "in"],
         ["in", "-o", "linked.txt"],
         ["in", "-o", "in/new.jsonl"],
         ["-", "--translation", "in/a.txt", "-o", "in/a.txt"],
@@ -152,36 +156,6 @@ def test_output_never_overwrites_input(run):
     assert Path("in/a.txt").read_text("utf-8") == TEXT and os.listdir("in") == ["a.txt"]
 
 
-@pytest.mark.parametrize("format", ["jsonl", "text", "html", "table"])
-def test_an_interrupted_run_resumes(run, jsonl, monkeypatch, format):
-    command = ["resolve", jsonl("in.jsonl", THREE[0], *THREE), "-f", format]
-    whole, resolve, seen = run(*command).stdout_bytes, workers.resolve_record, []
-
-    def interrupted_once(nlp, record, *rest):
-        seen.append(record.id)
-        if seen == [0, 0, 1]:
-            raise KeyboardInterrupt
-        return resolve(nlp, record, *rest)
-
-    monkeypatch.setattr(workers, "resolve_record", interrupted_once)
-    stopped = run(*command, "-o", "out")
-    part = Path("out").read_bytes()
-    assert stopped.exit_code == 130 and "--resume" in stopped.stderr
-    assert whole.startswith(part) and part.endswith(b"\n")
-    Path("out").write_bytes(whole[: len(part) + 20])  # as a power cut might leave it
-    assert run(*command, "-o", "out", "--resume").exit_code == 0
-    assert Path("out").read_bytes() == whole and seen == [0, 0, 1, 1, 2]
-    assert sorted(os.listdir()) == ["in.jsonl", "out"]
-
-
-@pytest.mark.parametrize("content", ["my notes", '{"id": 1, "text": "他"}\n'])
-@pytest.mark.parametrize("format", ["jsonl", "text"])
-def test_resume_refuses_a_file_that_it_did_not_write(run, format, content):
-    Path("out").write_text(content, "utf-8")
-    assert run("resolve", "-f", format, "-o", "out", "--resume", input=TEXT).exit_code == 2
-    assert Path("out").read_text("utf-8") == content
-
-
 def test_several_processes_write_the_same_as_one(run, jsonl):
     command = ["resolve", jsonl("in.jsonl", THREE[0], "{oops", *THREE[1:]), "-f", "jsonl"]
     several = subprocess.run(
@@ -189,3 +163,58 @@ def test_several_processes_write_the_same_as_one(run, jsonl):
     )
     assert several.returncode == 1 and several.stdout == run(*command).stdout_bytes
     assert b"line 2: not JSON" in several.stderr and b"%|" in several.stderr
+
+
+def test_workers_end_when_their_parent_is_killed(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    script = """
+import multiprocessing, time
+from spacy_bicoref.cli.workers import _follow_parent
+def work():
+    _follow_parent()
+    with open("pipe", "w"):
+        time.sleep(60)
+        open("outlived", "w")
+multiprocessing.get_context("fork").Process(target=work).start()
+"""
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as parent, open(tmp_path / "pipe") as pipe:
+        parent.kill()
+        assert pipe.read() == "" and not (tmp_path / "outlived").exists()
+
+
+def test_the_users_own_links_survive(run, cases):
+    (line,) = lines(run("resolve", cases("links.jsonl"), "-f", "jsonl", "--resolved-text").stdout)
+    assert line["input_links"] == ["https://example.com/a"] and line["resolved_text"] == RESOLVED.strip()
+    (again,) = lines(run("resolve", "-f", "jsonl", input=json.dumps(line)).stdout)
+    assert (again["input_links"], again["input_input_links"]) == (line["input_links"], line["links"])
+
+
+@pytest.mark.parametrize("format", ["table", "text", "jsonl", "json", "csv", "html", "conll", "conllu"])
+def test_half_a_surrogate_pair_costs_nothing(run, cases, format):
+    result = run("resolve", cases("sur.jsonl"), "-f", format)
+    assert (result.exit_code, result.stderr) == (0, "") and "会" in result.stdout_bytes.decode()
+
+
+def test_the_encoding_reaches_the_cast_and_the_translation(run, cases):
+    command = ["resolve", cases("cast-story-gbk.txt"), "--entities", cases("cast-gbk.json"), "-f", "text"]
+    assert "cast-gbk.json: its encoding cannot be told" in run(*command).stderr
+    assert "颦儿没有抬头" in run(*command, "--encoding", "gbk").stdout
+    assert "wasn’t" in run("resolve", "--translation", cases("en-cp1252.txt"), "-f", "html", input=TEXT).stdout
+
+
+def test_damage_is_reported_with_its_line(run, cases):
+    result = run("resolve", cases("cut-utf8.txt"), cases("utf8-one-bad-byte.txt"), cases("short-gbk.txt"), "-f", "text")
+    assert [line[:4] for line in result.stdout.splitlines()] == ["小李今天", "周强见到", "\ufffd孙丽回", "他来了。"]
+    assert "cut-utf8.txt, line 1: a damaged" in result.stderr and "byte.txt, line 2: a damaged" in result.stderr
+    result = run("resolve", cases("gbk_bad.jsonl"), "-f", "text", "--encoding", "gbk")
+    assert result.stdout == RESOLVED * 3 and "line 4: it holds a damaged character" in result.stderr
+
+
+def test_escape_codes_do_not_reach_the_terminal(run, cases):
+    assert "\\x1b]0;title\\x07" in run("evaluate", cases("escape-id.jsonl")).stderr
+    assert "a\\x1b[2J: cannot be read" in run("resolve", "a\x1b[2J").stderr
+
+
+def test_a_closed_standard_input(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert app(["resolve"], standalone_mode=False) == 2 and "Standard input is closed" in capsys.readouterr().err

@@ -81,8 +81,8 @@ def test_a_translation_cache(tmp_path):
 @pytest.mark.parametrize("name", ["output.jsonl", "output.txt"])
 def test_an_interrupted_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(FROZEN / "interrupted", tmp_path / "run"))
-    done = Path(name).read_text("utf-8").splitlines()
     result = CliRunner().invoke(app, ["resolve", "input.jsonl", "-o", name, "--resume"])
     assert result.exit_code == 0, result.output
-    *kept, last = Path(name).read_text("utf-8").splitlines()
-    assert kept == done and "华信公司发布了年报" in last
+    CliRunner().invoke(app, ["resolve", "input.jsonl", "-o", f"fresh-{name}"])
+    resumed = Path(name).read_text("utf-8")
+    assert resumed == Path(f"fresh-{name}").read_text("utf-8") and len(resumed.splitlines()) == 3
