@@ -75,9 +75,9 @@ def _read_inline(block: Token, start: int, end: int, tags: HtmlReader) -> int:
             prose.end_line() if is_meant else prose.wrap()
         elif tags.unread or is_address:
             continue
-        elif token.type == "text_special":
+        elif token.type == "text_special" and token.content != token.markup:
             prose.add(places[at], places.get(at + len(token.markup) - 1, places[at]) + 1, token.content)
-        elif token.type == "text":
+        elif token.type in ("text", "text_special"):
             for i in range(at, at + len(token.content)):
                 if i in places and i not in marks:
                     prose.add(places[i], places[i] + 1)
