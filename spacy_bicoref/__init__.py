@@ -3,6 +3,7 @@
 from .components import factories, sieve_factory  # noqa: F401 (Docs loaded with no pipeline need their extensions)
 from .components.explain import explain
 from .components.links import PronounLink
+from .components.resolution import stored_resolution
 from .errors import BicorefError, BicorefWarning, FormatError
 
-__all__ = ["BicorefError", "BicorefWarning", "FormatError", "PronounLink", "explain"]
+__all__ = ["BicorefError", "BicorefWarning", "FormatError", "PronounLink", "explain", "stored_resolution"]

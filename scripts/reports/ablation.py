@@ -34,8 +34,8 @@ def ablated(
 
 
 def _unaligned(pairs: BilingualPairs) -> BilingualPairs:
-    side = EnglishSide(pairs.side.parse, [], [None] * len(pairs.counterparts), [], [], True)
-    return BilingualPairs(pairs.layout, pairs.candidates, side)
+    side = EnglishSide(pairs.side.parse, [], [None] * len(pairs.counterparts), [], [], True, pairs.side.chinese)
+    return BilingualPairs(pairs.layout.discourse, side)
 
 
 def main(

@@ -18,10 +18,10 @@ from spacy_bicoref.corpus.document import Document
 from spacy_bicoref.corpus.jsonl import read_jsonl
 from spacy_bicoref.errors import FormatError
 from spacy_bicoref.files import json_objects
-from spacy_bicoref.mentions.analysis import analyse
 from spacy_bicoref.mentions.chinese import build_discourse
 from spacy_bicoref.mentions.pruning import Finding
 from spacy_bicoref.records.offsets import Offsets, Segment
+from spacy_bicoref.text.analysis import analyse
 from spacy_bicoref.text.clean import clean
 from spacy_bicoref.text.pronouns import PRONOUN
 

@@ -25,7 +25,7 @@ def dictionary_side(parse: Parse, mentions: Sequence[ParsedMention]) -> EnglishS
         counterparts.append(Counterpart(len(english), 1.0, "head"))
         english.append(_counterpart(mention, translation))
     words = list(map(WordLink._make, zip(translation.sources, count(), repeat(1.0))))
-    return EnglishSide(translation.parse, *in_order(english, counterparts), words, translation.segments, True)
+    return EnglishSide(translation.parse, *in_order(english, counterparts), words, translation.segments, True, parse)
 
 
 def _counterpart(mention: ParsedMention, translation: DictionaryTranslation) -> ParsedMention:

@@ -42,9 +42,15 @@ def translated_side(
         for (zh, en), posteriors in zip(windows, word_aligner(pairs) if pairs else [], strict=True)
         for row, column in np.argwhere((posteriors >= threshold) & (posteriors > 0)).tolist()
     ]
+    return linked_side(parse, mentions, english, links, segments)
+
+
+def linked_side(
+    parse: Parse, mentions: Sequence[ParsedMention], english: Parse, links: list[WordLink], segments: list[Segment]
+) -> EnglishSide:
     english_mentions, counterparts = align_mentions(mentions, find_english_mentions(english), english, links)
     _carry_over(mentions, english_mentions, counterparts)
-    return EnglishSide(english, english_mentions, counterparts, links, segments, False)
+    return EnglishSide(english, english_mentions, counterparts, links, segments, False, parse)
 
 
 def _carry_over(

@@ -32,3 +32,4 @@ class EnglishSide:
     words: list[WordLink]
     segments: list[Segment]  # Chinese offsets; `parse.text` is their English, joined by line ends
     from_dictionary: bool
+    chinese: Parse  # whose tokens `words` counts

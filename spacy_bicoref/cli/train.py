@@ -3,10 +3,11 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
+from ..components.base import BicorefPipe
 from ..documents.pipeline import DEFAULT_MODEL, Options, load_pipeline, load_spacy, resolver_of
 from ..errors import BicorefError, FormatError
 from ..files import is_stream, read_text
@@ -16,6 +17,7 @@ from .evaluate import figures_table, read_labelled, score
 
 if TYPE_CHECKING:
     from ..corpus.document import Document
+    from ..resolvers.ranker_model import RankerModel
     from ..training.ranker.settings import RankerSettings
 
 _FEW_DEV_PRONOUNS = 200  # thresholds tuned on fewer would fit their noise
@@ -55,18 +57,18 @@ def train(
         documents = read_labelled(corpus, upstream, corpus_format, encoding)
         held_out = read_labelled([dev], upstream, corpus_format, encoding) if dev else []
         _warn_of_overlap(documents, held_out)
-        options = Options(model, preset, weights)
+        options = Options(model, preset, weights, "ranker")
         nlp = load_pipeline(options)
         resolver = resolver_of(nlp)
         assert resolver is not None
-        settings, base = _settings(config, resolver.preset), resolver.learned
+        settings, base = _settings(config, resolver.preset), cast("RankerModel", resolver.model).weights
         before = score(nlp, options, held_out, [])
 
         english = load_spacy("en_core_web_sm") if any(d.translations for d in [*documents, *held_out]) else None
         trainer = RankerTrainer(nlp, english, settings, cache)
         common.say(f"Reading {len(documents)} document(s).")
         tunes = before.pronouns >= _FEW_DEV_PRONOUNS
-        with nlp.select_pipes(disable=[name for name, pipe in nlp.pipeline if hasattr(pipe, "readings")]):
+        with nlp.select_pipes(disable=[name for name, pipe in nlp.pipeline if isinstance(pipe, BicorefPipe)]):
             samples, tuning = trainer.samples(documents), trainer.samples(held_out if tunes else [])
         common.say("Training.")
         if from_scratch:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span
 
 from ..records.offsets import Offsets
-from .links import covering_span
-from .storage import Record, read_records, records_at, text_length, write_records
+from ..text.parsed_mention import parsed_kind
+from .resolution import DETECTOR_MENTIONS, mention_from
+from .storage import covering_span, read_records, records_at, text_length, write_records
 
 
 class MentionAttributes(NamedTuple):
@@ -26,20 +27,17 @@ class Alignment(NamedTuple):
     probability: float
 
 
-def store_mentions(doc: Doc, mentions: Iterable[tuple[Offsets, MentionAttributes]]) -> None:
-    """The offsets are those of whole tokens, as in `doc.spans`."""
-    write_records(doc, "mention", ((start, (end - start, *attributes)) for (start, end), attributes in mentions))
-
-
 def get_mention(span: Span) -> MentionAttributes | None:
-    records = records_at(span.doc, "mention", span.start_char)
-    return next((MentionAttributes(*rest) for size, *rest in records if size == span.end_char - span.start_char), None)
+    """Where tokens were left unsplit, the mention begins somewhere in the first."""
+    for at in range(span.start_char, span[:1].end_char):
+        for m in (mention_from(at, values) for values in records_at(span.doc, DETECTOR_MENTIONS, at)):
+            if span[-1].idx < m.span[1] <= span.end_char:
+                return MentionAttributes(parsed_kind(m), *m[2:6], m.head or span[-1].text, m.likelihood)
+    return None
 
 
 def store_alignments(doc: Doc, level: str, alignments: Iterable[tuple[Offsets, str, float]]) -> None:
-    records: Iterable[tuple[int, Record]] = (
-        (start, (end - start, english, probability)) for (start, end), english, probability in alignments
-    )
+    records = ((start, (end - start, english, probability)) for (start, end), english, probability in alignments)
     write_records(doc, f"{level}_alignment", records)
 
 

@@ -1,26 +1,23 @@
-"""What the components share: batching, the hand-over between them, and saving their weights."""
+"""What the components share: batching, scoring and saving their weights."""
 
 import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
-from weakref import WeakKeyDictionary
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
-from spacy.training.batchers import minibatch_by_words
+from spacy.training import Example
 
 from ..archive import Archive
 from ..errors import BicorefError
-from .reading import Reading, read_docs
+from .inputs import misses_inputs, with_inputs
 
 Scorer = Callable[..., dict[str, Any]]
 _BATCH_TOKENS = 10_000
 _WEIGHTS_FILE = "weights.npz"
-# Left by one component for the next in the same run, so that a text is analysed once.
-_handed_on: WeakKeyDictionary[Doc, Reading] = WeakKeyDictionary()
 
 
 def check_choice(setting: str, value: object, choices: Sequence[str]) -> None:
@@ -45,54 +42,73 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def _batches(stream: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
+    """In order, which spaCy's `minibatch_by_words` is not."""
+    batch, tokens = [], 0
+    for doc in stream:
+        batch.append(doc)
+        tokens += len(doc)
+        if len(batch) >= size or tokens >= _BATCH_TOKENS:
+            yield batch
+            batch, tokens = [], 0
+    if batch:
+        yield batch
+
+
 class BicorefPipe(Pipe):
-    """A subclass gives `predict`, `set_annotations`, and if it has weights, `to_archive` and `from_archive`."""
+    """A subclass gives `infer` and `annotate`, and if it has weights, `to_archive` and `from_archive`."""
 
     def __init__(self, nlp: Language, name: str, scorer: Scorer | None) -> None:
         self.nlp, self.name, self.scorer = nlp, name, scorer
 
-    def predict(self, docs: Sequence[Doc]) -> Sequence[Any]:
+    def read(self, docs: Sequence[Doc]) -> Sequence[Any]:
+        """The work that is quicker in a batch, and harmless to repeat."""
+        return [None] * len(docs)
+
+    def infer(self, doc: Doc, reading: Any) -> Any:
+        """Changes nothing."""
         raise NotImplementedError
+
+    def annotate(self, doc: Doc, prediction: Any) -> None:
+        raise NotImplementedError
+
+    def predict(self, docs: Sequence[Doc]) -> list[Any]:
+        return list(map(self.infer, docs, self.read(docs)))
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[Any]) -> None:
-        raise NotImplementedError
+        for doc, prediction in zip(docs, predictions, strict=True):
+            self.annotate(doc, prediction)
 
     def __call__(self, doc: Doc) -> Doc:
-        self._annotate([doc])
+        return self._run(doc, None)
+
+    def _run(self, doc: Doc, reading: Any) -> Doc:
+        with _collector_paused():
+            self.annotate(doc, self.infer(doc, reading or self.read([doc])[0]))
         return doc
 
-    def _annotate(self, docs: Sequence[Doc]) -> None:
-        with _collector_paused():
-            self.set_annotations(docs, self.predict(docs))
-
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in minibatch_by_words(stream, size=_BATCH_TOKENS):
+        for docs in _batches(stream, batch_size):
             try:
-                self._annotate(docs)
+                with _collector_paused():
+                    readings = self.read(docs)
             except Exception:  # one bad document must not lose its batch: find it by going one at a time
-                yield from self._one_by_one(docs)
-            else:
-                yield from docs
+                readings = [None] * len(docs)
+            for doc, reading in zip(docs, readings, strict=True):
+                try:
+                    self._run(doc, reading)
+                except Exception as error:
+                    self.get_error_handler()(self.name, self, [doc], error)
+                else:
+                    yield doc
 
-    def _one_by_one(self, docs: Sequence[Doc]) -> Iterator[Doc]:
-        for doc in docs:
-            try:
-                done = self(doc)
-            except Exception as error:
-                self.get_error_handler()(self.name, self, [doc], error)
-            else:
-                yield done
-
-    def readings(self, docs: Sequence[Doc]) -> list[Reading]:
-        """What an earlier component handed on, or else a fresh analysis."""
-        handed = [_handed_on.pop(doc, None) for doc in docs]
-        fresh = iter(read_docs(self.nlp, [doc for doc, reading in zip(docs, handed, strict=True) if not reading]))
-        return [reading or next(fresh) for reading in handed]
-
-    def hand_on(self, doc: Doc, reading: Reading) -> None:
-        ours = [pipe for _, pipe in self.nlp.pipeline if isinstance(pipe, BicorefPipe)]
-        if self in ours[:-1]:
-            _handed_on[doc] = reading
+    def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
+        """spaCy's reader gives the pipeline the bare text, so a Doc that missed its inputs is run again with them."""
+        examples = list(examples)
+        for example in examples:
+            if misses_inputs(example.predicted, example.reference):
+                example.predicted = self.nlp(with_inputs(self.nlp.make_doc(example.text), example.reference))
+        return super().score(examples, **settings)
 
     def initialize(self, get_examples: object = None, *, nlp: Language | None = None) -> None:
         """Keeps the weights, which `bicoref train` fits."""

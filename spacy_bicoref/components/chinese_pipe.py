@@ -1,112 +1,129 @@
-"""The base of the components that find Chinese mentions, or take them from the detector before them."""
+"""The base of the Chinese components: their model, and the hints that a Doc holds for it."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..archive import Archive
-from ..encoder.runtime import DEFAULT_ENCODER
-from ..errors import BicorefError
-from ..mentions.chinese import Discourse, build_discourse
-from ..mentions.encoder import Encoder
-from ..mentions.pruning import Finding
+from ..encoder.runtime import DEFAULT_ENCODER, find_encoder
+from ..model import PRESETS, Model
+from ..records.hints import Cast, Hints
 from ..records.offsets import Offsets
-from ..resolvers.model import PRESETS, RankerWeights, bundled_weights
+from ..records.resolution import Mention
 from ..text.known_entities import known_entities
-from ..text.pronouns import PRONOUN
-from .base import BicorefPipe, Scorer, check_choice
-from .reading import Reading
-from .storage import read_records
+from .base import BicorefPipe, Scorer, check_choice, check_probability
+from .models import build_model, methods, model_name, read_weights
+from .reading import Reading, read_docs
+from .resolution import DETECTOR_MENTIONS, Provenance, stored_mentions, stored_provenance
+from .storage import covering_span
+from .tokens import split_tokens
 
 MENTIONS_KEY, PRONOUNS_KEY = "mentions", "pronouns"
 
 
 class ChinesePipe(BicorefPipe):
-    uses_detector = True
-    pruning_threshold: float | None = None
-
     def __init__(
         self,
         nlp: Language,
         name: str,
         scorer: Scorer | None,
         *,
+        method: str | None = "ranker",
+        threshold: float | None = None,
         preset: str = "fast",
         weights: str | None = None,
         encoder: str | None = None,
         entities: Sequence[Mapping[str, Any]] = (),
+        split_tokens: bool = False,
     ) -> None:
         super().__init__(nlp, name, scorer)
         check_choice("preset", preset, PRESETS)
-        if encoder and preset != "accurate":
-            raise BicorefError('Only the accurate preset has an encoder. Set "preset" to "accurate" as well.')
-        known_entities(entities)
-        self.preset, self.weights, self.entities = preset, weights, list(entities)
-        self.encoder = Encoder(encoder or DEFAULT_ENCODER) if preset == "accurate" else None
+        check_probability("threshold", threshold)
+        self.use_method(method)
+        self._cast: tuple[Any, Cast] = [], known_entities(entities)  # with the last Doc's own entities
+        if encoder or preset == "accurate":
+            find_encoder(encoder or DEFAULT_ENCODER)  # a download or a missing extra is not left to the first Doc
+        self.threshold, self.preset, self.weights, self.encoder = threshold, preset, weights, encoder
+        self.entities, self.split_tokens = list(entities), split_tokens
+
+    def use_method(self, method: str | None) -> None:
+        if method is not None:
+            check_choice("method", method, methods())
+        self.method = method
+        vars(self).pop("model", None)
 
     @cached_property
-    def learned(self) -> RankerWeights:
-        """Loaded on first use, since a saved pipeline brings its own copy of the file that `weights` names."""
-        if self.weights is None:
-            return bundled_weights(self.preset)
-        if not Path(self.weights).is_file():
-            raise BicorefError(
-                f'The weights "{self.weights}" are not a file. Give the file that `bicoref train` wrote.'
-            )
-        return self._checked(Archive.load(Path(self.weights)))
+    def archive(self) -> Archive | None:
+        """Read on first use, since a saved pipeline brings its own copy of the file that `weights` names."""
+        return None if self.weights is None else read_weights(self.weights)
 
-    def _checked(self, archive: Archive) -> RankerWeights:
-        model = RankerWeights.from_archive(archive)
-        if model.preset != self.preset:
-            raise BicorefError(f'These weights are for the {model.preset} preset. Set "preset" to "{model.preset}".')
-        return model
+    @cached_property
+    def model(self) -> Model:
+        return build_model(self.method, self.preset, self.encoder, self.archive)
 
     def to_archive(self) -> Archive:
-        return self.learned.to_archive()
+        return self.archive or self.model.to_archive()
 
     def from_archive(self, archive: Archive) -> None:
-        self.learned = self._checked(archive)
+        self.model, self.archive = build_model(self.method, self.preset, self.encoder, archive), archive
 
-    def discourses(self, docs: Sequence[Doc]) -> list[tuple[Reading, Discourse]]:
-        readings = self.readings(docs)
-        if self.encoder:
-            waiting = [reading for reading in readings if not reading.encoding]
-            for reading, encoding in zip(waiting, self.encoder([r.parse.text for r in waiting]), strict=True):
-                reading.encoding, reading.discourse = encoding, reading.discourse if reading.written else None
-        return [(reading, self._discourse(doc, reading)) for doc, reading in zip(docs, readings, strict=True)]
+    def read(self, docs: Sequence[Doc]) -> Sequence[Reading | None]:
+        return read_docs(self.nlp, docs, self.model.needs_parse)
 
-    def _discourse(self, doc: Doc, reading: Reading) -> Discourse:
-        known = known_entities([*self.entities, *_as_list(doc._.known_entities)])
-        # The attributes tell the detector's group of mentions from a user's own of the same name.
-        detected = self.uses_detector and MENTIONS_KEY in doc.spans and bool(read_records(doc, "mention"))
-        spans = [(span.start_char, span.end_char) for span in doc.spans[MENTIONS_KEY]] if detected else []
-        if reading.discourse and self.uses_detector and spans == reading.written and not self.entities:
-            return reading.discourse
-        states = reading.encoding.states if self.encoder and reading.encoding else None
-        findings = self.learned.mentions(reading.parse, states, self.pruning_threshold)
-        if detected:
-            findings = _limited_to(findings, [reading.cleaned.from_original(*span) for span in spans], reading)
-        reading.discourse, reading.side = build_discourse(reading.parse, findings, reading.speakers, known), None
-        return reading.discourse
+    def cast(self, doc: Doc) -> Cast:
+        """Compiled again only when a Doc's entities differ from those of the one before."""
+        own = doc._.known_entities
+        own = list(own) if isinstance(own, list | tuple) else [] if own is None else [own]
+        last, cast = self._cast
+        if own != last:
+            cast = known_entities([*self.entities, *own])
+            self._cast = deepcopy(own), cast
+        return cast
 
+    def hints(self, doc: Doc, reading: Reading) -> Hints:
+        """What the user said."""
+        return Hints(reading.speakers, self.cast(doc), parse=reading.parse() if self.model.needs_parse else None)
 
-def _as_list(entities: Any) -> list[Any]:
-    return list(entities) if isinstance(entities, list | tuple) else [] if entities is None else [entities]
+    def hints_after_detector(self, doc: Doc, reading: Reading) -> Hints:
+        """With the detector's mentions as the user left them. Its records tell its group from one of the user's."""
+        hints, found = self.hints(doc, reading), stored_mentions(doc, DETECTOR_MENTIONS)
+        if not found or MENTIONS_KEY not in doc.spans:
+            return hints
+        exact: dict[Offsets, list[Offsets]] = {}
+        for mention in found:
+            widened = covering_span(doc, mention.span)
+            exact.setdefault((widened.start_char, widened.end_char), []).append(mention.span)
+        left = [(span.start_char, span.end_char) for span in doc.spans[MENTIONS_KEY]]
+        spans = [span for widened in left for span in exact.get(widened, [widened])]
+        return self.following(hints, reading, spans, found, stored_provenance(doc, "detected"))
 
+    def following(
+        self, hints: Hints, reading: Reading, spans: Sequence[Offsets], found: Sequence[Mention], run: Provenance | None
+    ) -> Hints:
+        """With an earlier component's mentions, and its known entities where this one has none of its own."""
+        text, move = reading.cleaned.text, reading.cleaned.from_original
+        moved = sorted({move(*span) for span in spans}, key=lambda span: (span[0], -span[1]))
+        return replace(
+            hints,
+            mentions=[(start, end) for start, end in moved if text[start:end].strip() == text[start:end] != ""],
+            found=[*hints.found, *(mention._replace(span=move(*mention.span)) for mention in found)],
+            entities=Cast([*run.known, *hints.entities.find(text).values()])
+            if run and not self.entities
+            else hints.entities,
+        )
 
-def _limited_to(findings: Sequence[Finding], spans: Sequence[Offsets], reading: Reading) -> list[Finding]:
-    """The detector's spans as the user left them, with the model's estimates for those it knows."""
-    by_span, text = {(finding.start, finding.end): finding for finding in findings}, reading.parse.text
-    return [
-        by_span.get((start, end)) or Finding(start, end, "pronoun" if _is_pronoun(text, start, end) else "phrase", 0.5)
-        for start, end in set(spans)
-        if text[start:end].strip() == text[start:end] != ""
-    ]
+    def provenance(self, reading: Reading, hints: Hints) -> Provenance:
+        known = list(dict.fromkeys(hints.entities.find(reading.cleaned.text).values()))
+        name = model_name(self.method, self.preset, self.archive) if self.model.gives_chains else ""
+        return Provenance(self.preset, known, name)
 
-
-def _is_pronoun(text: str, start: int, end: int) -> bool:
-    return bool(PRONOUN.fullmatch(text, start, end))
+    def fit_tokens(self, doc: Doc, reading: Reading | None, spans: Sequence[Offsets]) -> None:
+        if self.split_tokens:
+            split_tokens(doc, spans)
+        if reading:
+            reading.keep_parse(doc)

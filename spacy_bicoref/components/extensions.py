@@ -5,8 +5,18 @@ from functools import partial
 from spacy.tokens import Doc, Span, Token
 
 from .annotations import get_alignments, get_mention
+from .chains import get_chains, get_merges
+from .entities import get_entities, get_omissions, get_quotations
 from .inputs import get_speakers, get_translation, set_speakers, set_translation
 from .links import get_links, get_resolved_text
+
+_VIEWS = {
+    "coref_entities": get_entities,
+    "omitted_subjects": get_omissions,
+    "quotations": get_quotations,
+    "coref_chains": get_chains,
+    "coref_merges": get_merges,
+}
 
 
 def register_extensions() -> None:
@@ -15,6 +25,8 @@ def register_extensions() -> None:
     Doc.set_extension("known_entities", default=None, force=True)
     for level in ("sentence", "word", "mention"):
         Doc.set_extension(f"{level}_alignments", getter=partial(get_alignments, level=level), force=True)
+    for name, getter in _VIEWS.items():
+        Doc.set_extension(name, getter=getter, force=True)
     Span.set_extension("mention", getter=get_mention, force=True)
     for container in (Doc, Span, Token):
         container.set_extension("pronoun_antecedents", getter=get_links, force=True)

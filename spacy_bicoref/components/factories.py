@@ -10,9 +10,11 @@ from .extensions import register_extensions
 
 register_extensions()
 
-_REQUIRES = ["token.tag", "token.dep", "token.head"]
+_VIEWS = ("pronoun_antecedents", "pronoun_resolved_text", "coref_entities", "omitted_subjects", "quotations")
 _ALIGNMENTS = ["doc._.translation", "doc._.sentence_alignments", "doc._.word_alignments", "doc._.mention_alignments"]
 _MODEL_SETTINGS: dict[str, Any] = {
+    "method": None,
+    "threshold": None,
     "preset": "fast",
     "weights": None,
     "encoder": None,
@@ -33,15 +35,15 @@ def _scorer(name: str) -> dict[str, Any]:
 
 @Language.factory(
     "zh_mention_detector",
-    requires=_REQUIRES,
     assigns=["doc.spans", "span._.mention"],
     retokenizes=True,
-    default_config={"threshold": None, **_MODEL_SETTINGS, **_scorer("mention")},
+    default_config={**_MODEL_SETTINGS, **_scorer("mention")},
     default_score_weights={"mention_r": 1.0, "mention_p": None, "mention_f": None},
 )
 def make_mention_detector(
     nlp: Language,
     name: str,
+    method: str | None,
     threshold: float | None,
     preset: str,
     weights: str | None,
@@ -52,13 +54,19 @@ def make_mention_detector(
 ) -> Callable:
     from .mention_detector import MentionDetector
 
-    model = {"preset": preset, "weights": weights, "encoder": encoder, "entities": entities}
+    model: dict[str, Any] = {
+        "method": method,
+        "preset": preset,
+        "weights": weights,
+        "encoder": encoder,
+        "entities": entities,
+    }
     return MentionDetector(nlp, name, scorer, threshold=threshold, split_tokens=split_tokens, **model)
 
 
 @Language.factory(
     "translation_aligner",
-    requires=_REQUIRES,
+    requires=["token.tag", "token.dep", "token.head"],
     assigns=_ALIGNMENTS,
     default_config={**_TRANSLATION_SETTINGS, **_scorer("alignment")},
     default_score_weights={"mention_alignment_rate": None},
@@ -76,27 +84,20 @@ def make_translation_aligner(
     from .translation_aligner import TranslationAligner
 
     translating = Translating(translator, word_aligner, alignment_threshold, english_pipeline)
-    return TranslationAligner(nlp, name, scorer, translating=translating)
+    return TranslationAligner(nlp, name, scorer, translating)
 
 
 @Language.factory(
     "bilingual_pronoun",
-    requires=_REQUIRES,
-    assigns=["doc.spans", "doc._.pronoun_antecedents", "doc._.pronoun_resolved_text", *_ALIGNMENTS],
+    assigns=["doc.spans", *(f"doc._.{name}" for name in _VIEWS), *_ALIGNMENTS],
     retokenizes=True,
-    default_config={
-        "method": "ranker",
-        "threshold": None,
-        **_MODEL_SETTINGS,
-        **_TRANSLATION_SETTINGS,
-        **_scorer("pronoun"),
-    },
+    default_config={**_MODEL_SETTINGS, **_TRANSLATION_SETTINGS, **_scorer("pronoun")},
     default_score_weights={"pronoun_link_f": 0.5, "pronoun_referent_f": 0.5},
 )
 def make_bilingual_pronoun(
     nlp: Language,
     name: str,
-    method: str,
+    method: str | None,
     threshold: float | None,
     preset: str,
     weights: str | None,
@@ -113,14 +114,11 @@ def make_bilingual_pronoun(
     from .translating import Translating
 
     translating = Translating(translator, word_aligner, alignment_threshold, english_pipeline)
-    model = {"preset": preset, "weights": weights, "encoder": encoder, "entities": entities}
-    return BilingualPronoun(
-        nlp,
-        name,
-        scorer,
-        method=method,
-        threshold=threshold,
-        split_tokens=split_tokens,
-        translating=translating,
-        **model,
-    )
+    model: dict[str, Any] = {
+        "method": method,
+        "preset": preset,
+        "weights": weights,
+        "encoder": encoder,
+        "entities": entities,
+    }
+    return BilingualPronoun(nlp, name, scorer, translating, threshold=threshold, split_tokens=split_tokens, **model)

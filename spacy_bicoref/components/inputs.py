@@ -49,6 +49,37 @@ def set_speakers(doc: Doc, value: Any) -> None:
     write_records(doc, "speakers", ((start, (end - start, name)) for start, end, name in segments))
 
 
+def keep_from_translator(doc: Doc) -> None:
+    """Where this Doc has no translation, it gets the dictionary's."""
+    write_records(doc, "untranslated", [(0, ())])
+
+
+def may_be_translated(doc: Doc) -> bool:
+    is_bare = all(source == "dictionary" for _, source in stored_translation(doc))
+    return is_bare and not read_records(doc, "untranslated")
+
+
+def fix_inputs(doc: Doc) -> None:
+    """Say that what this Doc lacks of its reference's inputs was left out on purpose."""
+    write_records(doc, "inputs_fixed", [(0, ())])
+
+
+def _given(doc: Doc) -> list[bool]:
+    is_translated = any(source in ("whole", "given") for _, source in stored_translation(doc))
+    return [is_translated, bool(get_speakers(doc)), bool(doc._.known_entities)]
+
+
+def misses_inputs(doc: Doc, reference: Doc) -> bool:
+    is_bare = not any(_given(doc)) and not read_records(doc, "inputs_fixed")
+    return is_bare and any(_given(reference)) and doc.text == reference.text
+
+
+def with_inputs(doc: Doc, reference: Doc) -> Doc:
+    doc._.translation = reference._.translation if _given(reference)[0] else None
+    doc._.speakers, doc._.known_entities = reference._.speakers, reference._.known_entities
+    return doc
+
+
 def _segments(doc: Doc, value: Any, extension: str, third: str) -> list[Segment]:
     shape, length = f"doc._.{extension} takes a list of (start_char, end_char, {third})", text_length(doc)
     if value is None:

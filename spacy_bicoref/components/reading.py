@@ -1,40 +1,52 @@
-"""From Docs to the records that the resolvers and sieves work on."""
+"""From Docs to their cleaned text and its parse."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cache, partial
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..alignment.english_side import EnglishSide
 from ..errors import BicorefError
-from ..mentions.analysis import analyse
-from ..mentions.chinese import Discourse
-from ..mentions.encoding import Encoding
-from ..records.offsets import Offsets, Segment
+from ..records.offsets import Segment
+from ..text.analysis import analyse
 from ..text.clean import CleanText, clean
 from ..text.parse import Parse
-from ..text.parsed_mention import ParsedMention
+from .base import BicorefPipe
+from .storage import Values, records_at, write_records
 from .tokens import was_split
 
 _ANALYSIS = frozenset({"token.tag", "token.dep", "doc.ents"})
 
 
-@dataclass
+@dataclass(frozen=True)
 class Reading:
-    """The work done on one Doc so far, in the offsets of its cleaned text."""
+    """A Doc in the offsets of its cleaned text."""
 
     cleaned: CleanText
-    parse: Parse
     speakers: list[Segment]
-    encoding: Encoding | None = None
-    discourse: Discourse | None = None
-    side: EnglishSide | None = None
-    written: list[Offsets] = field(default_factory=list)  # doc.spans["mentions"] as the detector left it
+    parse: Callable[[], Parse]  # made when first asked for
+    parse_key: int | None = None  # of all that the parse depends on; None for one that is only good enough to gloss
 
-    def offsets(self, mention: ParsedMention) -> Offsets:
-        """In the user's text."""
-        return self.cleaned.to_original(mention.start, mention.end)
+    def keep_parse(self, doc: Doc) -> None:
+        """Store the parse where the Doc's tokens do not give it, so that no later component parses again."""
+        if self.parse_key is not None and (self.cleaned.rewritten or was_split(doc)):
+            write_records(doc, "parse", [(0, (self.parse_key, *parse_values(self.parse())))])
+
+
+def checksum(*values: Any) -> int:
+    return zlib.crc32(ascii(values).encode())
+
+
+def parse_values(parse: Parse) -> Values:
+    return [getattr(parse, field.name) for field in fields(Parse)]
+
+
+def parse_from(values: Values) -> Parse:
+    *columns, sentences = [value if isinstance(value, str) else list(value) for value in values]
+    return Parse(*columns, list(map(tuple, sentences)))  # type: ignore[arg-type, call-arg]
 
 
 def require_parse(doc: Doc, suggested_pipeline: str) -> None:
@@ -45,30 +57,39 @@ def require_parse(doc: Doc, suggested_pipeline: str) -> None:
         )
 
 
-def read_docs(nlp: Language, docs: Sequence[Doc]) -> list[Reading]:
-    """A text that cleaning rewrote is parsed again, and so is one whose tokens an earlier run split."""
-    parsers = _parsing_steps(nlp)
-    cleaned, again = [], {}
+def read_docs(nlp: Language, docs: Sequence[Doc], needs_parse: bool) -> list[Reading]:
+    """For a model that needs a parse, a text that cleaning rewrote is parsed again, as is one with split tokens."""
+    parsers, readings, again = _parsing_steps(nlp), [], {}
     for i, doc in enumerate(docs):
-        text = clean(doc.text, [end for _, end, _ in doc._.speakers or ()])
-        if text.text:
+        original, given = doc.text, doc._.speakers or ()
+        cleaned = clean(original, [end for _, end, _ in given])
+        cleaned = replace(cleaned, rewritten=cleaned.rewritten and needs_parse and bool(parsers))
+        if needs_parse and cleaned.text:
             require_parse(doc, "zh_core_web_sm")
-        cleaned.append(text if parsers else replace(text, rewritten=False))
-        if parsers and (text.rewritten or was_split(doc)):
-            again[i] = text.text if text.rewritten else doc.text
+        speakers = [Segment(a, b, clean(name).text) for a, b, name in cleaned.segments(given) if a < b]
+        key = checksum(cleaned.text, _breaks(speakers), nlp.meta["name"], nlp.meta["version"], parsers)
+        parse: Callable[[], Parse] = partial(analyse, doc, cleaned, _breaks(speakers))
+        if kept := [values for own, *values in records_at(doc, "parse", 0) if own == key]:
+            parse = partial(parse_from, kept[0])
+        elif needs_parse and parsers and (cleaned.rewritten or was_split(doc)):
+            again[i] = cleaned.text if cleaned.rewritten else original
+        readings.append(Reading(cleaned, speakers, cache(parse), key if needs_parse else None))
     others = [name for name in nlp.pipe_names if name not in parsers]
-    parsed = dict(zip(again, nlp.pipe(again.values(), disable=others), strict=True)) if again else {}
-    readings = []
-    for i, (doc, text) in enumerate(zip(docs, cleaned, strict=True)):
-        speakers = [Segment(a, b, clean(name).text) for a, b, name in text.segments(doc._.speakers or ()) if a < b]
-        breaks = [edge for start, end, _ in speakers for edge in (start, end)]
-        readings.append(Reading(text, analyse(parsed.get(i, doc), text, breaks), speakers))
+    for i, parsed in zip(again, nlp.pipe(again.values(), disable=others) if again else (), strict=True):
+        parse = partial(analyse, parsed, readings[i].cleaned, _breaks(readings[i].speakers))
+        readings[i] = replace(readings[i], parse=cache(parse))
     return readings
+
+
+def _breaks(speakers: Sequence[Segment]) -> list[int]:
+    return [edge for start, end, _ in speakers for edge in (start, end)]
 
 
 def _parsing_steps(nlp: Language) -> list[str]:
     """The pipeline up to its last tagger, parser or entity recogniser, without ours; nothing if it has no parser."""
-    steps = [(name, nlp.get_pipe_meta(name).assigns) for name, pipe in nlp.pipeline if not hasattr(pipe, "readings")]
+    steps = [
+        (name, nlp.get_pipe_meta(name).assigns) for name, pipe in nlp.pipeline if not isinstance(pipe, BicorefPipe)
+    ]
     if not any("token.dep" in assigns for _, assigns in steps):
         return []
     last = max(i for i, (_, assigns) in enumerate(steps) if _ANALYSIS.intersection(assigns))

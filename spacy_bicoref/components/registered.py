@@ -1,13 +1,24 @@
-"""Builders of translators and word aligners. Every `Language()` imports this module, so each imports its own code."""
+"""Builders of models, translators and aligners. Every `Language()` imports this, so each imports its own code."""
 
 from typing import TYPE_CHECKING, Any
 
 from spacy import registry
 
+from ..model import Model, ModelSettings
 from ..translation.protocol import DictionaryTranslator, Translator
 
 if TYPE_CHECKING:
     from ..alignment.words import WordAligner
+
+registry.create("bicoref_models", entry_points=True)
+MODELS = registry.bicoref_models  # type: ignore[attr-defined]
+
+
+@MODELS.register("spacy_bicoref.ranker.v1")
+def make_ranker(settings: ModelSettings) -> Model:
+    from ..resolvers.ranker_model import RankerModel
+
+    return RankerModel(settings)
 
 
 @registry.misc("spacy_bicoref.DictionaryTranslator.v1")

@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress, pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
@@ -13,27 +14,26 @@ from spacy.tokens import Doc, SpanGroup
 from ..alignment.english_mentions import english_mention
 from ..archive import Archive
 from ..errors import BicorefError
-from ..mentions.chinese import Discourse
-from ..mentions.link import MentionLink
-from ..mentions.pruning import Finding
-from ..records.offsets import Offsets
+from ..records.entities import regrouped
+from ..records.hints import Cast
+from ..records.resolution import Merge, Resolution
 from ..sieves.arabic import arabic_passage
-from ..sieves.chains import run_rules
-from ..sieves.chinese import chinese_passage, inner_names, with_findings, without_entities
 from ..sieves.english import english_passage
-from ..sieves.parameters import LANGUAGES, SieveParameters, Tuning, bundled_parameters
+from ..sieves.model import ChineseSieveModel, resolve_passage
+from ..sieves.parameters import LANGUAGES, SieveParameters, bundled_parameters
 from ..sieves.passage import Passage
-from ..sieves.rules import RULES
 from ..text.parse import Parse
 from ..text.parsed_mention import ParsedMention
-from ..text.pronouns import PRONOUN
 from .base import BicorefPipe, Scorer
+from .chains import store_chains, stored_chains
 from .chinese_pipe import ChinesePipe
-from .links import stored_links
-from .reading import Reading, require_parse
-from .sieve_storage import MergeOffsets, store_chains
-from .storage import read_records
-from .tokens import split_tokens
+from .reading import Reading, read_docs, require_parse
+from .resolution import Provenance, store_resolution, stored_provenance, stored_resolution
+
+if TYPE_CHECKING:
+    from ..resolvers.ranker_model import RankerModel
+
+_LINKS = "doc._.pronoun_antecedents"
 
 
 class _Sieves(BicorefPipe):
@@ -63,10 +63,6 @@ class _Sieves(BicorefPipe):
             )
         return parameters
 
-    def merges(self, passage: Passage, tuning: Tuning, offsets: Sequence[Offsets]) -> list[MergeOffsets]:
-        merges = run_rules(RULES[self.language], passage, tuning).merges
-        return [MergeOffsets(rule.sieve, rule.name, offsets[a], offsets[b]) for rule, a, b in merges]
-
 
 class ChineseSieves(_Sieves, ChinesePipe):
     def __init__(
@@ -74,83 +70,66 @@ class ChineseSieves(_Sieves, ChinesePipe):
         nlp: Language,
         name: str,
         scorer: Scorer | None,
-        *,
         parameters: str | None,
         closed: bool,
         newswire: bool,
-        split_tokens: bool,
         **shared: Any,
     ) -> None:
         super().__init__(nlp, name, scorer, **shared)
-        self.parameters_file, self.closed, self.newswire, self.split_tokens = parameters, closed, newswire, split_tokens
+        self.parameters_file, self.closed, self.newswire = parameters, closed, newswire
 
-    def readings(self, docs: Sequence[Doc]) -> list[Reading]:
-        readings = super().readings(docs)
-        if not self.closed:
-            return readings
-        return [replace(reading, parse=without_entities(reading.parse), discourse=None) for reading in readings]
+    def _resolver_run(self, doc: Doc) -> Provenance | None:
+        """Links that a resolver after this component left in an earlier run must not change this one."""
+        linkers = (p for name, p in self.nlp.pipeline if p is self or _LINKS in self.nlp.get_pipe_meta(name).assigns)
+        comes_later = next(linkers, None) is self and next(linkers, None) is not None
+        return None if comes_later else stored_provenance(doc, "resolved")
 
-    def predict(self, docs: Sequence[Doc]) -> list[tuple[Reading, list[MergeOffsets]]]:
-        return [
-            (reading, self._resolve(doc, reading, discourse))
-            for doc, (reading, discourse) in zip(docs, self.discourses(docs), strict=True)
-        ]
+    def _chains_by(self, doc: Doc) -> str:
+        """The model whose entities are to be the chains, unless a setting asks for what only the sieves do."""
+        run = self._resolver_run(doc)
+        return (
+            run.chains_by if run and not (self.parameters_file or self.closed or self.newswire or self.entities) else ""
+        )
 
-    def _resolve(self, doc: Doc, reading: Reading, discourse: Discourse) -> list[MergeOffsets]:
-        if self.newswire:
-            discourse = with_findings(discourse, inner_names(discourse), reading.speakers)
-        links = None
-        if read_records(doc, "resolved") and not self._resolver_comes_later():
-            discourse, links = _with_links(doc, reading, discourse)
-        preset = "accurate" if reading.encoding else "fast"
-        tuning = self.parameters.tuning(closed=self.closed, linked=links is not None, preset=preset)
-        passage = chinese_passage(discourse, self.parameters, links, self.newswire)
-        return self.merges(passage, tuning, [reading.offsets(mention) for mention in discourse.mentions])
+    def read(self, docs: Sequence[Doc]) -> list[Reading | None]:
+        sieved = [not self._chains_by(doc) for doc in docs]
+        readings = iter(read_docs(self.nlp, list(compress(docs, sieved)), needs_parse=True))
+        return [next(readings) if is_sieved else None for is_sieved in sieved]
 
-    def _resolver_comes_later(self) -> bool:
-        """Links on the Doc are then left from an earlier run, and must not change this one."""
-        factories = [
-            "self" if pipe is self else self.nlp.get_pipe_meta(name).factory for name, pipe in self.nlp.pipeline
-        ]
-        order = [factory for factory in factories if factory in ("self", "bilingual_pronoun")]
-        return order[:2] == ["self", "bilingual_pronoun"]
+    def infer(self, doc: Doc, reading: Reading | None) -> tuple[Reading | None, Resolution]:
+        run = self._resolver_run(doc)
+        earlier = stored_resolution(doc) if run else Resolution()
+        if reading is None:
+            name, pairs = self._chains_by(doc), (pair for e in earlier.entities for pair in pairwise(e.mentions))
+            return None, Resolution(merges=tuple(Merge(name, "entity", *pair) for pair in pairs))
+        hints = self.hints_after_detector(doc, reading)
+        if run:
+            hints = replace(hints, links=reading.cleaned.applied(Resolution(links=earlier.links)).links)
+            if hints.mentions is None and earlier.mentions and not self.closed:
+                hints = self.following(hints, reading, [m.span for m in earlier.mentions], earlier.mentions, run)
+            elif run.known and not self.entities:
+                hints = replace(hints, entities=Cast(run.known))
+        runs = filter(None, (run, stored_provenance(doc, "detected")))
+        preset = "accurate" if "accurate" in (self.preset, *(one.preset for one in runs)) else "fast"
+        detector = cast("RankerModel", self.model).detector
+        model = ChineseSieveModel(detector, self.parameters, preset, self.closed, self.newswire)
+        return reading, reading.cleaned.restored(model.resolve(reading.cleaned.text, hints))
 
-    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[tuple[Reading, list[MergeOffsets]]]) -> None:
-        for doc, (reading, merges) in zip(docs, predictions, strict=True):
-            if self.split_tokens:
-                split_tokens(doc, [span for merge in merges for span in (merge.antecedent, merge.anaphor)])
-            store_chains(doc, merges)
-            if not self.closed:  # a later component is not to lose its named entities
-                self.hand_on(doc, reading)
+    def annotate(self, doc: Doc, prediction: tuple[Reading | None, Resolution]) -> None:
+        reading, resolution = prediction
+        self.fit_tokens(doc, reading, [span for merge in resolution.merges for span in merge[2:]])
+        store_chains(doc, resolution.merges)
+        if reading and stored_provenance(doc, "resolved"):  # the links stay, and the chains become their entities
+            store_resolution(doc, regrouped(stored_resolution(doc), stored_chains(doc), resolution.mentions))
+        elif reading:
+            store_resolution(doc, resolution)
 
     def to_archive(self) -> Archive:
-        return Archive.of({"model": self.learned.to_archive(), "sieves": self.parameters.to_archive()})
+        return Archive.of({"model": super().to_archive(), "sieves": self.parameters.to_archive()})
 
     def from_archive(self, archive: Archive) -> None:
         super().from_archive(archive.part("model"))
         self.parameters = self._checked_parameters(archive.part("sieves"))
-
-
-def _with_links(doc: Doc, reading: Reading, discourse: Discourse) -> tuple[Discourse, list[MentionLink]]:
-    """The Doc's links by mention. A resolver of another run or preset may have linked phrases not found here."""
-    text, stored = reading.parse.text, stored_links(doc)
-    linked = [
-        [reading.cleaned.from_original(*span) for span in (link.pronoun, link.antecedent, *link.referents)]
-        for link in stored
-    ]
-    findings = [
-        Finding(start, end, "pronoun" if PRONOUN.fullmatch(text, start, end) else "phrase")
-        for spans in linked
-        for start, end in spans
-    ]
-    discourse = with_findings(discourse, findings, reading.speakers)
-    position = {(mention.start, mention.end): i for i, mention in enumerate(discourse.mentions)}
-    links = []
-    for link, spans in zip(stored, linked, strict=True):
-        if all(span in position for span in spans):  # else a known entity has taken a mention's place
-            pronoun, antecedent, *referents = (position[span] for span in spans)
-            links.append(MentionLink(pronoun, antecedent, tuple(referents), link.score))
-    return discourse, links
 
 
 class OtherSieves(_Sieves):
@@ -167,11 +146,8 @@ class OtherSieves(_Sieves):
         self.parameters_file = parameters
         self.spans_key = spans_key or ("mentions" if self.language == "ar" else None)
 
-    def predict(self, docs: Sequence[Doc]) -> list[list[MergeOffsets]]:
-        return [
-            self.merges(passage, self.parameters.tuning(), [(m.start, m.end) for m in passage.mentions])
-            for passage in map(self._passage, docs)
-        ]
+    def infer(self, doc: Doc, reading: None) -> Resolution:
+        return resolve_passage(self._passage(doc), self.parameters.tuning())
 
     def _passage(self, doc: Doc) -> Passage:
         if self.spans_key and self.spans_key not in doc.spans:
@@ -188,9 +164,9 @@ class OtherSieves(_Sieves):
         mentions = _given_mentions(parse, doc.spans[self.spans_key]) if self.spans_key else None
         return english_passage(parse, self.parameters, doc._.speakers or (), mentions)
 
-    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[list[MergeOffsets]]) -> None:
-        for doc, merges in zip(docs, predictions, strict=True):
-            store_chains(doc, merges)
+    def annotate(self, doc: Doc, prediction: Resolution) -> None:
+        store_chains(doc, prediction.merges)
+        store_resolution(doc, prediction)
 
     def to_archive(self) -> Archive:
         return self.parameters.to_archive()

@@ -1,4 +1,4 @@
-"""The entry point of `sieve_coref`, its scorer and its extensions. Every `Language()` imports this module."""
+"""The entry point of `sieve_coref`, and its scorer. Every `Language()` imports this module."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -6,16 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from spacy import registry
 from spacy.language import Language
-from spacy.tokens import Doc
 
 from ..errors import BicorefError
-from .sieve_storage import get_chains, get_merges
 
 if TYPE_CHECKING:
     from spacy.training import Example
-
-Doc.set_extension("coref_chains", getter=get_chains, force=True)
-Doc.set_extension("coref_merges", getter=get_merges, force=True)
 
 _MATCHINGS = ("exact", "head", "partial", "yardstick")
 _CHINESE_DEFAULTS: dict[str, Any] = {
@@ -43,7 +38,7 @@ def make_chain_scorer(matching: str = "exact", keep_singletons: bool = False) ->
 
 @Language.factory(
     "sieve_coref",
-    assigns=["doc.spans", "doc._.coref_chains", "doc._.coref_merges"],
+    assigns=["doc.spans", "doc._.coref_chains", "doc._.coref_merges", "doc._.coref_entities"],
     retokenizes=True,
     default_config={
         "parameters": None,

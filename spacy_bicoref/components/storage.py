@@ -7,12 +7,13 @@ plain values, and offsets only relative to its own, so it stays true wherever th
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span, Token
 
 from ..errors import BicorefError
+from ..records.offsets import Offsets
 
-FORMAT_VERSION = 1
-Record = Sequence[Any]
+FORMAT_VERSION = 2
+Values = Sequence[Any]
 
 
 def _key(name: str, offset: int) -> Any:
@@ -29,7 +30,25 @@ def text_length(doc: Doc) -> int:
     return doc[-1].idx + len(doc[-1].text_with_ws) if len(doc) else 0
 
 
-def write_records(doc: Doc, name: str, records: Iterable[tuple[int, Record]]) -> None:
+def covering_span(doc: Doc, offsets: Offsets, label: str = "") -> Span:
+    span = doc.char_span(*offsets, label=label, alignment_mode="expand")
+    assert span is not None  # expanding always finds tokens for offsets inside the text
+    return span
+
+
+def exact_text(doc: Doc, offsets: Offsets) -> str:
+    """Without `doc.text`, which spaCy builds anew each time."""
+    span = covering_span(doc, offsets)
+    return span.text_with_ws[offsets[0] - span.start_char : offsets[1] - span.start_char]
+
+
+def extent(part: Doc | Span | Token) -> Offsets:
+    if isinstance(part, Doc):
+        return 0, text_length(part)
+    return (part.start_char, part.end_char) if isinstance(part, Span) else (part.idx, part.idx + len(part))
+
+
+def write_records(doc: Doc, name: str, records: Iterable[tuple[int, Values]]) -> None:
     """Replace all the records of that name."""
     for offset in _offsets(doc, name):
         del doc.user_data[_key(name, offset)]
@@ -37,14 +56,14 @@ def write_records(doc: Doc, name: str, records: Iterable[tuple[int, Record]]) ->
         doc.user_data.setdefault(_key(name, offset), [FORMAT_VERSION]).append(list(record))
 
 
-def records_at(doc: Doc, name: str, offset: int) -> Sequence[Record]:
+def records_at(doc: Doc, name: str, offset: int) -> Sequence[Values]:
     version, *records = doc.user_data.get(_key(name, offset), [FORMAT_VERSION])
     if version > FORMAT_VERSION:
         raise BicorefError("This Doc was annotated by a later release. Upgrade spacy_bicoref.")
     return records
 
 
-def read_records(doc: Doc, name: str) -> list[tuple[int, Record]]:
+def read_records(doc: Doc, name: str) -> list[tuple[int, Values]]:
     """In text order, leaving out those of a larger Doc that this one was cut from."""
     last = max(text_length(doc) - 1, 0)
     offsets = sorted(offset for offset in _offsets(doc, name) if 0 <= offset <= last)

@@ -9,8 +9,7 @@ import numpy as np
 from spacy.tokens import Doc, SpanGroup
 
 from ..records.offsets import Offsets
-from .links import covering_span
-from .storage import read_records, write_records
+from .storage import covering_span, read_records, write_records
 
 _COPIED: list[int | str] = ["TAG", "POS", "MORPH", "DEP", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID", "LEMMA", "NORM"]
 _KEPT = ("cats", "sentiment", "user_hooks", "user_token_hooks", "user_span_hooks", "has_unknown_spaces", "_context")

@@ -1,28 +1,32 @@
 """Getting a Doc's English side, from its supplied translation or from the translator."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..alignment.by_dictionary import dictionary_side
-from ..alignment.by_translation import translated_side
-from ..alignment.english_side import EnglishSide
+from ..alignment.by_translation import linked_side, translated_side
+from ..alignment.english_side import EnglishSide, WordLink
 from ..alignment.sentences import align_sentences
 from ..alignment.words import WordAligner
 from ..errors import BicorefError
-from ..mentions.chinese import Discourse
 from ..records.offsets import Segment
+from ..records.resolution import Mention
 from ..text.parse import Parse
+from ..text.parsed_mention import ParsedMention, in_parse
 from ..translation.protocol import DictionaryTranslator, ForgivingTranslator, Translator
 from .annotations import store_alignments
 from .base import check_probability
-from .inputs import store_translation, stored_translation
-from .reading import Reading
+from .inputs import may_be_translated, store_translation, stored_translation
+from .reading import Reading, checksum, parse_from, parse_values
+from .storage import Values, records_at, write_records
+
+Aligning = Callable[[tuple[Mention, ...]], EnglishSide]
 
 
 @dataclass
@@ -46,28 +50,37 @@ class Translating:
                 'Run "python -m spacy download en_core_web_sm", or set "english_pipeline" to one that you have.'
             ) from error
 
-    def __call__(self, doc: Doc, reading: Reading, discourse: Discourse) -> EnglishSide:
-        parse, mentions = discourse.parse, discourse.mentions
-        if segments := self._supplied(doc, reading, parse) or self._translated(parse):
-            return translated_side(parse, mentions, segments, self.english, self.word_aligner, self.alignment_threshold)
-        return dictionary_side(parse, mentions)
+    def __call__(self, doc: Doc, reading: Reading, reuse: bool) -> tuple[Aligning | None, bool]:
+        """What aligns mentions with the Doc's English, and whether that is a real translation.
 
-    def _supplied(self, doc: Doc, reading: Reading, parse: Parse) -> list[Segment]:
-        """What the dictionary wrote in an earlier run is made again, because it is not English to be parsed."""
-        segments = []
-        for segment, source in stored_translation(doc):
-            (moved,) = reading.cleaned.segments([segment])
-            if source == "whole" and moved.start < moved.end:
-                segments += align_sentences(_stretch(parse, moved), moved.text)
-            elif source != "dictionary" and moved.start < moved.end:
-                segments.append(moved)
-        return segments
+        The dictionary needs a parse. `reuse` takes the word links that `translation_aligner` made, by its settings.
+        """
+        stored = [(*reading.cleaned.segments([segment]), source) for segment, source in stored_translation(doc)]
+        # What the dictionary wrote in an earlier run is made again, because it is not English to be parsed.
+        real = [(segment, source) for segment, source in stored if source != "dictionary" and segment[0] < segment[1]]
+        if may_be_translated(doc) and not isinstance(self.translator, DictionaryTranslator):
+            text, sentences = reading.cleaned.text, reading.parse().sentences
+            english = self._forgiving([text[start:end] for start, end in sentences]) or ()
+            real = [(Segment(*span, said), "translator") for span, said in zip(sentences, english, strict=False)]
+        kept = records_at(doc, "word_links", 0) if real and reuse else ()
+        kept = [values for key, *values in kept if key == _links_key(doc, reading)]
 
-    def _translated(self, parse: Parse) -> list[Segment]:
-        if isinstance(self.translator, DictionaryTranslator):
-            return []
-        english = self._forgiving([parse.text[start:end] for start, end in parse.sentences])
-        return [Segment(*span, text) for span, text in zip(parse.sentences, english or (), strict=False)]
+        @cache
+        def align(mentions: tuple[Mention, ...]) -> EnglishSide:
+            parse, placed = in_parse(reading.parse(), mentions)
+            if kept:
+                return _kept_side(parse, placed, *kept[0])
+            if segments := [part for segment, source in real for part in _sentences(parse, segment, source)]:
+                return translated_side(
+                    parse, placed, segments, self.english, self.word_aligner, self.alignment_threshold
+                )
+            return dictionary_side(parse, placed)
+
+        return align if real or doc.has_annotation("DEP") else None, bool(real)
+
+
+def _sentences(parse: Parse, segment: Segment, source: str) -> list[Segment]:
+    return align_sentences(_stretch(parse, segment), segment.text) if source == "whole" else [segment]
 
 
 def _stretch(parse: Parse, segment: Segment) -> Parse:
@@ -85,27 +98,32 @@ def _stretch(parse: Parse, segment: Segment) -> Parse:
     )
 
 
-def write_english(doc: Doc, reading: Reading, discourse: Discourse, side: EnglishSide) -> None:
-    original, parse = reading.cleaned.to_original, discourse.parse
+def write_english(doc: Doc, reading: Reading, mentions: Sequence[Mention], side: EnglishSide) -> None:
+    """`mentions` are in the Doc's offsets."""
+    original, parse = reading.cleaned.to_original, side.chinese
     segments = [Segment(*original(start, end), text) for start, end, text in side.segments]
-    if _is_unsupplied(stored_translation(doc)):
+    if all(source == "dictionary" for _, source in stored_translation(doc)):
         store_translation(doc, segments, "dictionary" if side.from_dictionary else "translator")
+    words = ((original(parse.starts[zh], parse.end(zh)), side.parse.words[en], p) for zh, en, p in side.words)
+    pairs = zip(mentions, side.counterparts, strict=True)
     store_alignments(doc, "sentence", (((start, end), text, 1.0) for start, end, text in segments))
-    store_alignments(
-        doc,
-        "word",
-        ((original(parse.starts[zh], parse.end(zh)), side.parse.words[en], p) for zh, en, p in side.words),
-    )
-    store_alignments(
-        doc,
-        "mention",
-        (
-            (reading.offsets(mention), side.mentions[counterpart.mention].text, float(counterpart.probability))
-            for mention, counterpart in zip(discourse.mentions, side.counterparts, strict=True)
-            if counterpart
-        ),
-    )
+    store_alignments(doc, "word", words)
+    store_alignments(doc, "mention", ((m.span, side.mentions[c.mention].text, float(c[1])) for m, c in pairs if c))
 
 
-def _is_unsupplied(stored: Sequence[tuple[Segment, str]]) -> bool:
-    return all(source == "dictionary" for _, source in stored)
+def keep_word_links(doc: Doc, reading: Reading, side: EnglishSide) -> None:
+    """By Chinese character, since a later component may cut the words otherwise."""
+    links = [(side.chinese.starts[zh], en, p) for zh, en, p in side.words]
+    values = _links_key(doc, reading), parse_values(side.parse), links, [list(segment) for segment in side.segments]
+    write_records(doc, "word_links", [] if side.from_dictionary else [(0, values)])
+
+
+def _links_key(doc: Doc, reading: Reading) -> int:
+    return checksum(reading.cleaned.text, stored_translation(doc))
+
+
+def _kept_side(
+    parse: Parse, mentions: list[ParsedMention], english: Values, links: Values, segments: Values
+) -> EnglishSide:
+    words = [WordLink(bisect_right(parse.starts, at) - 1, en, p) for at, en, p in links]
+    return linked_side(parse, mentions, parse_from(english), words, list(map(Segment._make, segments)))

@@ -1,37 +1,33 @@
 """`translation_aligner`"""
 
-from collections.abc import Sequence
-
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..alignment.english_side import EnglishSide
 from ..archive import Archive
-from ..mentions.chinese import Discourse
+from ..records.resolution import Resolution
 from .base import Scorer
 from .chinese_pipe import ChinesePipe
 from .reading import Reading
-from .translating import Translating, write_english
-
-Prediction = tuple[Reading, Discourse, EnglishSide]
+from .translating import Translating, keep_word_links, write_english
 
 
 class TranslationAligner(ChinesePipe):
-    def __init__(self, nlp: Language, name: str, scorer: Scorer | None, *, translating: Translating) -> None:
+    def __init__(self, nlp: Language, name: str, scorer: Scorer | None, translating: Translating) -> None:
         super().__init__(nlp, name, scorer)
         self.translating = translating
 
-    def predict(self, docs: Sequence[Doc]) -> list[Prediction]:
-        return [
-            (reading, discourse, self.translating(doc, reading, discourse))
-            for doc, (reading, discourse) in zip(docs, self.discourses(docs), strict=True)
-        ]
+    def infer(self, doc: Doc, reading: Reading) -> tuple[Reading, Resolution, EnglishSide | None]:
+        mentions = tuple(self.model.find_mentions(reading.cleaned.text, self.hints_after_detector(doc, reading), None))
+        english, _ = self.translating(doc, reading, reuse=False)
+        return reading, reading.cleaned.restored(Resolution(mentions)), english(mentions) if english else None
 
-    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[Prediction]) -> None:
-        for doc, (reading, discourse, side) in zip(docs, predictions, strict=True):
-            write_english(doc, reading, discourse, side)
-            reading.side = side
-            self.hand_on(doc, reading)
+    def annotate(self, doc: Doc, prediction: tuple[Reading, Resolution, EnglishSide | None]) -> None:
+        reading, found, side = prediction
+        reading.keep_parse(doc)
+        if side:
+            write_english(doc, reading, found.mentions, side)
+            keep_word_links(doc, reading, side)
 
     def to_archive(self) -> Archive:
         """It has no weights of its own: with no detector before it, it finds mentions with the bundled ones."""

@@ -3,6 +3,7 @@
 from spacy.language import Language
 from spacy.training import Example
 
+from ..components.inputs import fix_inputs
 from .document import Document
 from .spacy_docs import add_inputs, from_doc, to_doc
 
@@ -15,6 +16,7 @@ def to_example(nlp: Language, document: Document, translation: str | None = "any
     """
     predicted = nlp.make_doc(document.text)
     add_inputs(predicted, document, translation)
+    fix_inputs(predicted)
     tokens = [(token.idx, token.idx + len(token)) for token in predicted]
     return Example(predicted, to_doc(document, nlp.vocab, tokens))
 

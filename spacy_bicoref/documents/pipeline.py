@@ -8,11 +8,11 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
-from ..archive import Archive
 from ..components.base import check_choice, check_probability
-from ..components.bilingual_pronoun import METHODS, BilingualPronoun
+from ..components.bilingual_pronoun import BilingualPronoun
+from ..components.models import methods, preset_of, read_weights
 from ..errors import BicorefError
-from ..resolvers.model import PRESETS, RankerWeights
+from ..model import PRESETS
 from ..text.known_entities import known_entities
 
 DEFAULT_MODEL = "zh_core_web_sm"
@@ -36,7 +36,7 @@ class Options:
         if self.preset is not None:
             check_choice("preset", self.preset, PRESETS)
         if self.method is not None:
-            check_choice("method", self.method, METHODS)
+            check_choice("method", self.method, methods())
         check_probability("threshold", self.threshold)
         known_entities(self.entities)
         if not SMALLEST_PIECE <= self.piece_size <= LARGEST_PIECE:
@@ -55,15 +55,9 @@ def load_spacy(name: str) -> Language:
 
 def load_chinese(name: str) -> Language:
     nlp = load_spacy(name)
-    if nlp.lang != "zh" or not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
-        raise BicorefError(f'"{name}" is not a Chinese pipeline with a parser. Use one such as {DEFAULT_MODEL}.')
+    if nlp.lang != "zh":
+        raise BicorefError(f'"{name}" is not a Chinese pipeline. Use one such as {DEFAULT_MODEL}.')
     return nlp
-
-
-def read_weights(path: str) -> RankerWeights:
-    if not Path(path).is_file():
-        raise BicorefError(f'The weights "{path}" are not a file. Give the file that `bicoref train` wrote.')
-    return RankerWeights.from_archive(Archive.load(Path(path)))
 
 
 def resolver_of(nlp: Language) -> BilingualPronoun | None:
@@ -72,7 +66,7 @@ def resolver_of(nlp: Language) -> BilingualPronoun | None:
 
 def load_pipeline(options: Options, chains: bool = False) -> Language:
     """With `bilingual_pronoun`, and for chains `sieve_coref` after it."""
-    preset = read_weights(options.weights).preset if options.weights else options.preset
+    preset = preset_of(read_weights(options.weights)) if options.weights else options.preset
     if options.preset not in (None, preset):
         raise BicorefError(f"These weights are for the {preset} preset, not {options.preset}. Leave the preset out.")
     nlp = load_chinese(options.model)
@@ -83,7 +77,11 @@ def load_pipeline(options: Options, chains: bool = False) -> Language:
         nlp.replace_pipe(resolver.name, "bilingual_pronoun", config={**nlp.get_pipe_config(resolver.name), **model})
     resolver = resolver_of(nlp)
     assert resolver is not None
-    resolver.method = options.method or resolver.method
+    resolver.use_method(options.method or resolver.method)
+    if resolver.model.needs_parse and not any("token.dep" in nlp.get_pipe_meta(p).assigns for p in nlp.pipe_names):
+        raise BicorefError(
+            f'"{options.model}" is not a Chinese pipeline with a parser. Use one such as {DEFAULT_MODEL}.'
+        )
     resolver.threshold = resolver.threshold if options.threshold is None else options.threshold
     if chains and "sieve_coref" not in nlp.pipe_factories.values():
         nlp.add_pipe("sieve_coref")

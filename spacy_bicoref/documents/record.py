@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from ..components.links import LinkOffsets
 from ..errors import BicorefError
 from ..records.offsets import Offsets, Segment
+from ..records.resolution import Link, Resolution
+from .coref_fields import coref_fields
 
 LONGEST_TEXT = 5_000_000  # characters
 CHINESE = re.compile("[\u2e80-\u2fdf\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
@@ -29,16 +30,26 @@ class Record:
 
 @dataclass
 class Result:
-    links: list[LinkOffsets] = field(default_factory=list)
-    pronouns: list[Offsets] = field(default_factory=list)
+    resolution: Resolution = field(default_factory=Resolution)  # of its mentions, only the pronouns are kept
     replacements: list[Segment] = field(default_factory=list)  # what makes the resolved text
     english: list[Segment] = field(default_factory=list)
     glossed: set[int] = field(default_factory=set)  # the starts of the English that the dictionary wrote
     # These are filled only where chains are asked for.
-    chains: list[list[Offsets]] = field(default_factory=list)
     sentences: list[Offsets] = field(default_factory=list)
     tokens: list[Offsets] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
+
+    @property
+    def links(self) -> list[Link]:
+        return list(self.resolution.links)
+
+    @property
+    def pronouns(self) -> list[Offsets]:
+        return self.resolution.pronouns
+
+    @property
+    def chains(self) -> list[list[Offsets]]:
+        return [list(entity.mentions) for entity in self.resolution.entities if len(entity.mentions) > 1]
 
 
 def check_length(length: int) -> None:
@@ -70,7 +81,7 @@ def record_from(fields: Mapping[str, Any], default_id: Any, text_field: str = "t
     return Record(name, text, translation or None, _segments(fields, text, "speakers", "name"), others)
 
 
-def link_fields(link: LinkOffsets) -> dict[str, Any]:
+def link_fields(link: Link) -> dict[str, Any]:
     return {
         "pronoun": list(link.pronoun),
         "antecedent": list(link.antecedent),
@@ -87,7 +98,7 @@ def result_fields(record: Record, result: Result, resolved_text: bool) -> dict[s
 
 def json_record(record: Record, result: Result, resolved_text: bool) -> str:
     """On one line, without its end."""
-    found = result_fields(record, result, resolved_text)
+    found = result_fields(record, result, resolved_text) | {"coref": coref_fields(record.text, result.resolution)}
     names = kept_names(record.fields, ["text", *found])
     theirs = {names[name]: value for name, value in record.fields.items() if name != "id"}
     return json.dumps({"id": record.id, "text": record.text, **theirs, **found}, ensure_ascii=False)

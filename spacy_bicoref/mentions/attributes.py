@@ -2,13 +2,12 @@
 
 import re
 from dataclasses import replace
-from typing import cast
 
 from ..lexicon import persons
 from ..lexicon.dictionary import bundled_dictionary
 from ..records.resolution import Animacy, Gender, Number
 from ..text.parse import Parse
-from ..text.parsed_mention import Kind, ParsedMention
+from ..text.parsed_mention import Kind, ParsedMention, chinese_mention
 from ..text.pronouns import pronoun_form
 from .pruning import Finding
 from .word_knowledge import word_knowledge
@@ -21,20 +20,11 @@ _SURE = 0.9
 _TAKE_QI = frozenset("将把被对向为给与和同由使让令称劝请助求任")
 
 
-def describe(parse: Parse, finding: Finding, first: int, last: int) -> ParsedMention:
-    text, head = parse.text[finding.start : finding.end], last
-    while head > first and parse.tags[head] == "PU":
-        head -= 1
-    mention = ParsedMention(
-        finding.start, finding.end, first, last, head, parse.sentence_ids[head], text, parse.words[head], "noun"
-    )
+def describe(parse: Parse, finding: Finding) -> ParsedMention:
+    mention = chinese_mention(parse, finding.start, finding.end, "pronoun" if finding.kind == "pronoun" else "noun")
     if finding.kind == "pronoun":
-        form = pronoun_form(text)
-        gender, number, animacy = cast(tuple[Gender, Number, Animacy], (form.gender, form.number, form.animacy))
-        return replace(
-            mention, kind="pronoun", head_word=text, person=form.person, gender=gender, number=number, animacy=animacy
-        )
-    mention.entity_type = parse.entity_types[head]
+        mention.gender, mention.number, mention.animacy = pronoun_form(mention.text)[2:]
+        return mention
     mention.kind = _kind(parse, mention, finding)
     mention.animacy = _animacy(mention, finding)
     mention.number = _number(mention, finding)

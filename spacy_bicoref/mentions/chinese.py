@@ -1,18 +1,21 @@
 """The mentions of a Chinese text, with their attributes, aliases and speakers."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from ..records.entities import linked_groups, regrouped
 from ..records.hints import NO_CAST, Cast, KnownEntity
 from ..records.offsets import Segment
+from ..records.resolution import Link, Mention, Quotation, Resolution
 from ..text.parse import Parse
 from ..text.parsed_mention import ParsedMention
+from ..text.recut import recut
 from .aliases import group_aliases
-from .analysis import recut
-from .attributes import describe
+from .attributes import describe, is_possessive_qi
+from .link import MentionLink
 from .pruning import Finding
 from .speakers import Utterance, find_labels, find_utterances
 
@@ -33,6 +36,31 @@ class Discourse:
     def pronouns(self) -> list[int]:
         return [i for i, mention in enumerate(self.mentions) if mention.kind == "pronoun"]
 
+    @cached_property
+    def records(self) -> tuple[Mention, ...]:
+        return tuple(m.record(f.likelihood, f[2:]) for m, f in zip(self.mentions, self.findings, strict=True))
+
+    def resolution(self, links: Sequence[MentionLink] = ()) -> Resolution:
+        """Rules find the speakers and give no probability, so a quotation scores 1, or 0 without a speaker."""
+        spans = [mention.span for mention in self.records]
+        resolved = tuple(
+            Link(
+                spans[p],
+                spans[a],
+                tuple(spans[i] for i in named),
+                score,
+                is_possessive_qi(self.parse, self.mentions[p]),
+            )
+            for p, a, named, score in links
+        )
+        quoted = ((u, u.speaker_mention >= 0) for u in self.utterances if u.source not in ("given", "label"))
+        quotations = tuple(
+            Quotation((u.start, u.end), spans[u.speaker_mention] if told else None, None, float(told))
+            for u, told in quoted
+        )
+        aliases = {m.span: first for m, first in zip(self.records, self.entities, strict=True) if m.kind != "pronoun"}
+        return regrouped(Resolution(self.records, (), resolved, (), quotations), linked_groups(resolved, aliases))
+
 
 def build_discourse(
     parse: Parse, findings: Sequence[Finding], speakers: Sequence[Segment] = (), known: Cast = NO_CAST
@@ -43,10 +71,7 @@ def build_discourse(
     findings = _with_certain(findings, {*listed, *(name for name, _ in labels)}, len(parse.text))
     pronouns = {(finding.start, finding.end): "PN" for finding in findings if finding.kind == "pronoun"}
     parse = recut(parse, [(finding.start, finding.end) for finding in findings], pronouns)
-    mentions = [
-        describe(parse, finding, bisect_left(parse.starts, finding.start), bisect_left(parse.starts, finding.end) - 1)
-        for finding in findings
-    ]
+    mentions = [describe(parse, finding) for finding in findings]
     known_at = {i: listed[m.start, m.end] for i, m in enumerate(mentions) if (m.start, m.end) in listed}
     for i, entity in known_at.items():
         _impose(entity, mentions[i])

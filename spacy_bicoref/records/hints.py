@@ -1,14 +1,15 @@
 """What a model is told besides the text. Offsets are those of the cleaned text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from .offsets import Offsets, Segment
-from .resolution import Gender, Number
+from .resolution import Gender, Link, Mention, Number
 
 if TYPE_CHECKING:
+    from ..alignment.english_side import EnglishSide
     from ..text.parse import Parse
 
 _LATIN_PAIR = re.compile("[A-Za-z]{2}")
@@ -53,4 +54,9 @@ class Hints:
     entities: Cast = NO_CAST
     mentions: Sequence[Offsets] | None = None  # fixed by an earlier detector
     spelling: Literal["strict", "loose"] = "strict"
+    found: Sequence[Mention] = ()  # what earlier components said of those spans
+    links: Sequence[Link] | None = None  # an earlier resolver's, for the sieves
     parse: "Parse | None" = None  # for a model that needs it
+    # Aligns the mentions that it is given with a real translation. Without one it is None, unless the model needs
+    # English, which then comes from the dictionary. Pass the Resolution's own mentions, and the work is done only once.
+    english: "Callable[[tuple[Mention, ...]], EnglishSide] | None" = None

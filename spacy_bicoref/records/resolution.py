@@ -1,6 +1,7 @@
 """All that a model says of one text, in character offsets."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
 
 from .offsets import Offsets
 
@@ -19,6 +20,8 @@ class Mention(NamedTuple):
     likelihood: float = 1.0  # of being in a chain
     head: str | None = None  # the head word, where the model knows it
     is_coordination: bool = False
+    quoted: bool = False
+    finding: tuple[Any, ...] = ()  # the parse-based detector's estimates, so that a later component need not redo them
 
 
 class Entity(NamedTuple):
@@ -54,6 +57,15 @@ class Quotation(NamedTuple):
     score: float
 
 
+class Merge(NamedTuple):
+    """One step that joined two chains, and the two mentions that it joined them by."""
+
+    sieve: str
+    rule: str
+    antecedent: Offsets
+    anaphor: Offsets
+
+
 class Resolution(NamedTuple):
     """Each part is in text order, the entities by first mention. An `entity` field is an index into `entities`."""
 
@@ -62,3 +74,23 @@ class Resolution(NamedTuple):
     links: tuple[Link, ...] = ()
     omissions: tuple[Omission, ...] = ()
     quotations: tuple[Quotation, ...] = ()
+    merges: tuple[Merge, ...] = ()  # the sieves', in the order made
+
+    @property
+    def pronouns(self) -> list[Offsets]:
+        return [mention.span for mention in self.mentions if mention.kind == "pronoun"]
+
+    def moved(self, move: Callable[[Offsets], Offsets]) -> "Resolution":
+        """In the offsets of another text."""
+
+        def each(spans: tuple[Offsets, ...]) -> tuple[Offsets, ...]:
+            return tuple(map(move, spans))
+
+        return Resolution(
+            tuple(Mention(move(m.span), *m[1:]) for m in self.mentions),
+            tuple(Entity(each(e.mentions), move(e.main), each(e.names), *e[3:]) for e in self.entities),
+            tuple(Link(move(k.pronoun), move(k.antecedent), each(k.referents), *k[3:]) for k in self.links),
+            tuple(o._replace(at=move((o.at, o.at + 1))[0], referent=move(o.referent)) for o in self.omissions),
+            tuple(q._replace(span=move(q.span), speaker=q.speaker and move(q.speaker)) for q in self.quotations),
+            tuple(m._replace(antecedent=move(m.antecedent), anaphor=move(m.anaphor)) for m in self.merges),
+        )

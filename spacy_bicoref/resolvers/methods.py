@@ -8,7 +8,6 @@ from ..mentions.link import MentionLink
 from .features.bilingual import BilingualPairs
 from .features.candidates import NEAREST
 
-PAIR_METHODS = ("closest_first", "best_first", "projection", "english_first", "mixed_first", "average", "weighted")
 PAPER_THRESHOLD = 0.5
 
 

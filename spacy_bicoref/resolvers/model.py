@@ -14,7 +14,6 @@ from .methods import MethodTuning, resolve_by_method
 from .pair_resolvers import PairResolvers
 from .ranker import Ranker
 
-PRESETS = ("fast", "accurate")
 # Weights mean something only with the feature code and word tables they were fitted on. A release that changes
 # those takes a new number here, and keeps the old code for models that carry the old one.
 FEATURES_VERSION = 1

@@ -8,7 +8,7 @@ from .parameters import Tuning
 from .passage import Passage, Proposals
 
 
-class Merge(NamedTuple):
+class RuleMatch(NamedTuple):
     rule: "Rule"
     antecedent: int
     anaphor: int
@@ -56,7 +56,7 @@ class Chains:
         self.passage, self.tuning = passage, tuning
         self.mentions, self.wordings = passage.mentions, passage.wordings
         self.entities = Entities(passage)
-        self.merges: list[Merge] = []
+        self.merges: list[RuleMatch] = []
         self.resolved: set[int] = set()  # mentions that have found an antecedent
 
     def merge(self, rule: "Rule", antecedent: int, anaphor: int) -> None:
@@ -66,7 +66,7 @@ class Chains:
         large.absorb(small)
         for member in small.members:
             self.entities[member] = large
-        self.merges.append(Merge(rule, antecedent, anaphor))
+        self.merges.append(RuleMatch(rule, antecedent, anaphor))
         self.resolved.add(anaphor)
 
     def pair_probability(self, a: int, b: int, default: float) -> float:

@@ -9,6 +9,7 @@ from functools import cache
 import opencc
 
 from ..records.offsets import Offsets, Segment
+from ..records.resolution import Resolution
 from .hard_wraps import hard_wraps
 
 _HAN = "\u3400-\u9fff"
@@ -38,6 +39,12 @@ class CleanText:
 
     def from_original(self, start: int, end: int) -> Offsets:
         return bisect_left(self.origins, start), bisect_left(self.origins, end)
+
+    def applied(self, resolution: Resolution) -> Resolution:
+        return resolution.moved(lambda span: self.from_original(*span))
+
+    def restored(self, resolution: Resolution) -> Resolution:
+        return resolution.moved(lambda span: self.to_original(*span))
 
     def segments(self, segments: Iterable[Segment]) -> list[Segment]:
         return [Segment(*self.from_original(start, end), text) for start, end, text in segments]

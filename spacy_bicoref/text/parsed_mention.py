@@ -1,9 +1,14 @@
 """A mention with its tokens in a parse, in either language."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from ..records.resolution import Animacy, Gender, Number
+from ..records.resolution import Animacy, Gender, Mention, Number
+from .parse import Parse
+from .pronouns import PRONOUN, pronoun_form
+from .recut import recut
 
 Kind = Literal["pronoun", "name", "noun", "coordination"]
 
@@ -36,3 +41,36 @@ class ParsedMention:
 
     def contains(self, other: "ParsedMention") -> bool:
         return self.start <= other.start and other.end <= self.end
+
+    def record(self, likelihood: float = 1.0, finding: tuple = ()) -> Mention:
+        kind: Any = self.kind if self.kind in ("pronoun", "name") else "nominal"
+        attributes = self.gender, self.number, self.animacy, self.speaker, likelihood, self.head_word
+        return Mention((self.start, self.end), kind, *attributes, self.kind == "coordination", self.quoted, finding)
+
+
+def parsed_kind(mention: Mention) -> Kind:
+    return "coordination" if mention.is_coordination else "noun" if mention.kind == "nominal" else mention.kind
+
+
+def chinese_mention(parse: Parse, start: int, end: int, kind: Kind) -> ParsedMention:
+    """Of whole tokens. A Chinese phrase ends in its head."""
+    first, last = bisect_left(parse.starts, start), bisect_left(parse.starts, end) - 1
+    text, head = parse.text[start:end], last
+    while head > first and parse.tags[head] == "PU":
+        head -= 1
+    mention = ParsedMention(start, end, first, last, head, parse.sentence_ids[head], text, parse.words[head], kind)
+    if kind != "pronoun":
+        mention.entity_type = parse.entity_types[head]
+    elif PRONOUN.fullmatch(text):
+        mention.head_word, mention.person = text, pronoun_form(text).person
+    return mention
+
+
+def in_parse(parse: Parse, mentions: Sequence[Mention]) -> tuple[Parse, list[ParsedMention]]:
+    """The parse cut so that any model's mentions are whole tokens, and those mentions in it."""
+    parse = recut(parse, [m.span for m in mentions], {m.span: "PN" for m in mentions if m.kind == "pronoun"})
+    placed = [chinese_mention(parse, *mention.span, parsed_kind(mention)) for mention in mentions]
+    for parsed, mention in zip(placed, mentions, strict=True):
+        parsed.gender, parsed.number, parsed.animacy = mention.gender, mention.number, mention.animacy
+        parsed.speaker, parsed.quoted = mention.speaker, mention.quoted
+    return parse, placed

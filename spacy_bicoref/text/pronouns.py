@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from ..records.resolution import Animacy, Gender, Number
+
 _PERSONAL = "(?:[他她它我你咱俺]们?|您)(?:自己|本人|俩)?"
 _BEFORE_A_PREDICATE = (
     "是就也都并不将使让表说对在可会已还才为与给被令引导比和正意显似无有又真，能要很太像跟没绝确的便倒却应该算叫成造"
@@ -24,9 +26,9 @@ DOUBTFUL = frozenset({"其", "这", "那"})
 class PronounForm(NamedTuple):
     base: str  # without 自己, 本人 or 俩
     person: int  # 0 for reflexives, demonstratives and the like
-    gender: str
-    number: str
-    animacy: str
+    gender: Gender
+    number: Number
+    animacy: Animacy
 
 
 _BASES = {

@@ -8,10 +8,10 @@ from spacy.language import Language
 
 from ..corpus.document import Document
 from ..evaluation.gold_entities import GoldEntities
-from ..mentions.analysis import analyse
 from ..mentions.edge_features import States
 from ..mentions.encoding import Encoding
 from ..records.offsets import Offsets, Segment
+from ..text.analysis import analyse
 from ..text.clean import CleanText, clean
 from ..text.parse import Parse
 from .cache import cached_parses

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..components.links import LinkOffsets
 from ..records.offsets import Offsets
+from ..records.resolution import Link
 from ..text.clean import simplify
 
 
@@ -14,7 +14,7 @@ class Entity(NamedTuple):
     mentions: list[Offsets]
 
 
-def group_entities(text: str, links: Sequence[LinkOffsets], chains: Sequence[Sequence[Offsets]] = ()) -> list[Entity]:
+def group_entities(text: str, links: Sequence[Link], chains: Sequence[Sequence[Offsets]] = ()) -> list[Entity]:
     """In order of first mention. A pronoun goes with its referent, and referents of one wording go together.
 
     Chains, if any, add the mentions that no link touches.

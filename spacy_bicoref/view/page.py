@@ -10,9 +10,10 @@ from spacy.tokens import Doc
 
 from ..components.annotations import get_alignments
 from ..components.inputs import stored_translation
-from ..components.links import LinkOffsets, stored_links
+from ..components.resolution import stored_links
 from ..errors import BicorefError
 from ..records.offsets import Offsets, Segment
+from ..records.resolution import Link
 from .entities import Entity, group_entities
 
 _HUES = (215, 350, 140, 35, 275, 185, 75, 315, 15, 245)
@@ -66,7 +67,7 @@ def head(title: str = "") -> str:
 def article(
     title: str,
     text: str,
-    links: Sequence[LinkOffsets],
+    links: Sequence[Link],
     pronouns: Sequence[Offsets],
     english: Sequence[Segment],
     glossed: Container[int],
@@ -117,7 +118,7 @@ def _legend(entities: Sequence[Entity]) -> str:
 
 
 def _opening_tags(
-    text: str, links: Sequence[LinkOffsets], pronouns: Sequence[Offsets], entities: Sequence[Entity]
+    text: str, links: Sequence[Link], pronouns: Sequence[Offsets], entities: Sequence[Entity]
 ) -> dict[Offsets, str]:
     def quoted(span: Offsets) -> str:
         return " ".join(text[span[0] : span[1]].split())

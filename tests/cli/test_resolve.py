@@ -37,6 +37,7 @@ def test_jsonl_passes_other_fields_through(run, jsonl):
     assert 0.5 < first["links"][0].pop("score") <= 1
     assert first["links"][0] == {"pronoun": [8, 9], "antecedent": [5, 7], "referent": [5, 7], "referents": [[5, 7]]}
     assert (first["id"], first["text"], first["meta"]) == (0, TEXT, {"a": [1]})
+    assert empty.pop("coref") == {"entities": [], "omitted": [], "quotes": []}
     assert empty == {"id": "in.jsonl:3", "text": "", "links": []}
     assert odd["text"] == "\ud83d他"
 

@@ -130,7 +130,7 @@ def test_scorers(pipeline):
         ({"method": "best"}, "Use one of: ranker"),
         ({"preset": "slow"}, "fast, accurate"),
         ({"threshold": 1.5}, "from 0 to 1"),
-        ({"encoder": "some/folder"}, "accurate"),
+        ({"encoder": "some/folder"}, "lacks config"),
         ({"entities": [{"name": "李明", "gender": "man"}]}, "gender of '李明'"),
         ({"entities": [{"name": "他"}]}, "cannot name"),
     ],

@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_bicoref.components.bilingual_pronoun import METHODS
+from spacy_bicoref.components.models import methods
 
 EXAMPLE = "李明见到了王芳。她告诉他，会议取消了。"
 
@@ -79,7 +79,7 @@ def test_given_speakers_decide_who_i_is(fast):
     assert links == {9: 0, 14: 4}
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", methods())
 def test_every_method_links_a_plain_pronoun(pipeline, referents, method):
     doc = pipeline(bilingual_pronoun={"method": method})("李明是一名医生。他在北京工作。他很忙。")
     assert referents(doc)[-1][0] == "他"

@@ -2,14 +2,14 @@ from itertools import pairwise
 
 import pytest
 
-from spacy_bicoref.components.links import LinkOffsets
 from spacy_bicoref.documents import translation
-from spacy_bicoref.documents.memory import Chains, carry_referents
+from spacy_bicoref.documents.joining import Book, carry_referents
 from spacy_bicoref.documents.pieces import Window, cut_pieces
 from spacy_bicoref.documents.pipeline import Options, load_pipeline
 from spacy_bicoref.documents.record import Record
 from spacy_bicoref.documents.resolver import resolve_record
 from spacy_bicoref.records.offsets import Segment
+from spacy_bicoref.records.resolution import Entity, Link, Omission, Resolution
 from spacy_bicoref.text.pronouns import PRONOUN
 
 SMALL = Options(piece_size=120)
@@ -40,24 +40,52 @@ def test_a_window_maps_both_ways():
 
 
 def test_referents_follow_links_back_into_an_earlier_piece():
-    settled = {(90, 91): LinkOffsets((90, 91), (0, 2), ((0, 2),), 0.9)}
+    settled = {(90, 91): Link((90, 91), (0, 2), ((0, 2),), 0.9)}
     links = [
-        LinkOffsets((90, 91), (10, 12), ((10, 12),), 0.9),
-        LinkOffsets((100, 101), (90, 91), (), 0.9),
-        LinkOffsets((110, 111), (100, 101), ((10, 12),), 0.9),
-        LinkOffsets((120, 121), (110, 111), ((115, 117),), 0.9),
+        Link((90, 91), (10, 12), ((10, 12),), 0.9),
+        Link((100, 101), (90, 91), (), 0.9),
+        Link((110, 111), (100, 101), ((10, 12),), 0.9),
+        Link((120, 121), (110, 111), ((115, 117),), 0.9),
     ]
     carried = carry_referents(links, settled, 80, (100, 200))
     assert [link.referents for link in carried] == [((0, 2),), ((0, 2),), ((115, 117),)]
 
 
-def test_chains_go_on_by_a_shared_mention_or_name():
-    chains = Chains()
-    chains.add([(0, 2), (5, 6)], {(0, 2): "李明"}, (0, 10))
-    chains.add([(3, 4), (8, 9)], {}, (0, 10))
-    chains.add([(8, 9), (12, 13)], {}, (10, 20))
-    chains.add([(15, 17), (18, 19), (21, 22)], {(15, 17): "李明"}, (10, 20))
-    assert chains.finished() == [[(0, 2), (5, 6), (15, 17), (18, 19)], [(3, 4), (8, 9), (12, 13)]]
+def joined(text, *pieces, main_names=None):
+    """Each piece is ten characters, and a list of chains. Capitals are names."""
+    book = Book(text)
+    for i, chains in enumerate(pieces):
+        entities = []
+        for chain in chains:
+            spans = tuple((at, at + 1) for at in chain)
+            names = tuple(span for span in spans if text[span[0]].isupper())
+            entities.append(Entity(spans, (*names, *spans)[0], names))
+        book.add(Resolution(entities=tuple(entities)), 0, (10 * i, 10 * i + 10), main_names or {})
+    return [[start for start, _ in entity.mentions] for entity in book.finished(False).entities]
+
+
+def test_entities_go_on_by_a_shared_mention_or_name():
+    chains = joined("A..p.p..p...p..A..p..p", [[0, 5], [3, 8]], [[8, 12], [15, 18, 21]])
+    assert chains == [[0, 5, 15, 18], [3, 8, 12]]
+
+
+def test_a_pronoun_never_joins_two_named_characters():
+    assert joined("A.......p...B..p", [[0, 8]], [[8, 12, 15]]) == [[0, 8], [12, 15]]
+    assert joined("p.......p...A..B.p", [[0, 8]], [[0, 12], [8, 15, 17]]) == [[0, 8, 12], [15, 17]]
+    assert joined("A.p.B.p.....A..B.p", [[0, 2], [4, 6]], [[12, 15, 17]]) == [[0, 2, 12, 17], [4, 6, 15]]
+
+
+def test_the_names_of_a_known_entity_join():
+    assert joined("A.p.........B..p", [[0, 2]], [[12, 15]], main_names={"B": "A"}) == [[0, 2, 12, 15]]
+
+
+def test_a_later_piece_takes_the_name_that_an_earlier_one_found():
+    book, name, first, second = Book("A.......p...p..."), (0, 1), (8, 9), (12, 13)
+    book.add(Resolution(entities=(Entity((name, first), name, (name,)),)), 0, (0, 10), {})
+    link, gap = Link(second, first, (), 0.9, entity=0), Omission(14, "subject", second, 0, 0.8)
+    book.add(Resolution((), (Entity((first, second), first),), (link,), (gap,)), 5, (10, 16), {})
+    resolution = book.finished(True)
+    assert (resolution.links[0].referents, resolution.omissions[0].referent) == ((name,), name)
 
 
 def test_a_run_of_pronouns_keeps_its_referent_and_its_chain(nlp):

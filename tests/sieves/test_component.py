@@ -80,11 +80,24 @@ def test_baseline_2(base):
         assert nlp(TEXT)._.pronoun_resolved_text == "李明见到了王芳。王芳告诉李明，会议取消了。李明很失望。"
 
 
-def test_old_groups_go_and_other_groups_stay(base):
+def test_another_components_chains_are_kept_apart(base):
     with added(base, "sieve_coref") as nlp:
         doc = nlp.make_doc(TEXT)
-        doc.spans["coref_clusters_7"] = doc.spans["mine"] = [doc[:1]]
-        assert set(nlp(doc).spans) == {"coref_clusters_1", "coref_clusters_2", "mine"}
+        for _ in range(2):  # as if that component ran again too
+            doc.spans["coref_clusters_1"] = doc.spans["mine"] = [doc[:1], doc[1:2]]
+            doc.spans["coref_clusters_7"] = [doc[2:3], doc[3:4]]
+            doc = nlp(doc)
+    others = {key: [span.start for span in group] for key, group in doc.spans.items() if not key.startswith("coref_")}
+    assert others == {"mine": [0, 1], "other_coref_clusters_1": [0, 1], "other_coref_clusters_2": [2, 3]}
+    assert groups(doc) == CHAINS
+
+
+def test_its_own_chains_are_replaced_after_joining_or_saving_without_user_data(base):
+    with added(base, "sieve_coref") as nlp:
+        doc, other = nlp.pipe([TEXT, OTHER])
+        (plain,) = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(nlp.vocab)
+        for again in (plain, Doc.from_docs([doc, other])):
+            assert all(key.startswith("coref_") for key in nlp(again).spans)
 
 
 def test_chains_survive_saving_joining_and_cutting(base):

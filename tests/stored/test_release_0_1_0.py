@@ -73,6 +73,13 @@ def test_docs_with_every_kind_of_record():
     assert as_frozen([results(doc) for doc in docs]) == EXPECTED["docs"]
 
 
+def test_those_docs_have_entities_too():
+    doc = next(DocBin().from_disk(FROZEN / "docs.spacy").get_docs(Vocab()))
+    entities = [(entity.name, [span.text for span in entity.mentions]) for entity in doc._.coref_entities]
+    assert entities == [("李明", ["李明", "他", "李明"]), ("王芳", ["王芳", "她"])]
+    assert [link.entity.name for link in doc._.pronoun_antecedents] == ["王芳", "李明"]
+
+
 def test_a_translation_cache(tmp_path):
     cached = CachedTranslator(pytest.fail, shutil.copytree(FROZEN / "translations", tmp_path / "cache"), name="canned")
     assert cached(["李明见到了王芳。", "她告诉他，会议取消了。", "李明很失望。"]) == EXPECTED["english"]

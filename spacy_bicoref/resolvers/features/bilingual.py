@@ -3,13 +3,16 @@
 import numpy as np
 
 from ...alignment.english_side import EnglishSide
-from .candidates import Candidates
+from ...mentions.chinese import Discourse
+from .candidates import find_candidates
 from .mention_table import MentionTable
 from .pair_features import PairFeatures
 
 
 class BilingualPairs:
-    def __init__(self, layout: MentionTable, candidates: Candidates, side: EnglishSide) -> None:
+    def __init__(self, discourse: Discourse, side: EnglishSide) -> None:
+        layout = MentionTable(discourse)
+        candidates = find_candidates(layout)
         self.layout, self.candidates, self.side = layout, candidates, side
         mentions, anaphors = candidates.mentions, candidates.anaphors
         self.paths = layout.pairs.paths(mentions, anaphors)

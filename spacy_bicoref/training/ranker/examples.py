@@ -15,8 +15,6 @@ from ...mentions.chinese import build_discourse
 from ...mentions.link import MentionLink
 from ...mentions.pruning import Finding
 from ...resolvers.features.bilingual import BilingualPairs
-from ...resolvers.features.candidates import find_candidates
-from ...resolvers.features.mention_table import MentionTable
 from ..samples import Sample, by_sentence
 
 DICTIONARY = "dictionary"
@@ -58,8 +56,6 @@ def make_examples(
     for number, sample in enumerate(tqdm(samples, desc="Translating and aligning", unit="text", disable=None)):
         discourse = build_discourse(sample.parse, findings[number], sample.speakers)
         parse, mentions = discourse.parse, discourse.mentions
-        layout = MentionTable(discourse)
-        candidates = find_candidates(layout)
         entities = [sample.gold.entity_of((mention.start, mention.end)) for mention in mentions]
         chains = np.array([-1 if entity is None else entity for entity in entities], int)
         sides = {DICTIONARY: dictionary_side(parse, mentions)}
@@ -67,7 +63,6 @@ def make_examples(
             if english and (segments := by_sentence(sample.document, sentences)):
                 sides[kind] = translated_side(parse, mentions, segments, english, bundled_word_aligner())
         examples += [
-            RankerExample(sample, number, kind, BilingualPairs(layout, candidates, side), chains)
-            for kind, side in sides.items()
+            RankerExample(sample, number, kind, BilingualPairs(discourse, side), chains) for kind, side in sides.items()
         ]
     return examples

@@ -16,8 +16,6 @@ from ...evaluation.sieve_cases import tree_mentions
 from ...mentions.chinese import build_discourse
 from ...records.offsets import Offsets
 from ...resolvers.features.bilingual import BilingualPairs
-from ...resolvers.features.candidates import find_candidates
-from ...resolvers.features.mention_table import MentionTable
 from ...resolvers.model import RankerWeights
 from ...sieves.arabic import arabic_passage
 from ...sieves.chains import run_rules
@@ -92,8 +90,8 @@ def chinese_examples(
         if track == "linked":
             links = []
             if discourse.pronouns:
-                layout, side = MentionTable(discourse), dictionary_side(discourse.parse, discourse.mentions)
-                links = weights.resolve(BilingualPairs(layout, find_candidates(layout), side), sample.encoding)
+                side = dictionary_side(discourse.parse, discourse.mentions)
+                links = weights.resolve(BilingualPairs(discourse, side), sample.encoding)
         examples.append(
             SieveExample(sample.document, chinese_passage(discourse, parameters, links, newswire), matching)
         )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..lexicon.dictionary import bundled_dictionary
 from ..records.offsets import Offsets
-from ..text.parse import Parse
+from .parse import Parse
 
 _SHORTEST, _LONGEST = 3, 6  # two characters match by chance too often
 
