@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ..records.offsets import Offsets, Segment
 
-OMISSION_ROLES = ("subject", "owner")
+OMISSION_ROLES = ("subject", "owner", "object")
 
 
 class LabelledOmission(NamedTuple):
