@@ -14,6 +14,13 @@ registry.create("bicoref_models", entry_points=True)
 MODELS = registry.bicoref_models  # type: ignore[attr-defined]
 
 
+@MODELS.register("spacy_bicoref.network.v1")
+def make_network(settings: ModelSettings) -> Model:
+    from ..network.model import Network
+
+    return Network(settings)
+
+
 @MODELS.register("spacy_bicoref.ranker.v1")
 def make_ranker(settings: ModelSettings) -> Model:
     from ..resolvers.ranker_model import RankerModel

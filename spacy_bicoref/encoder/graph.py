@@ -4,51 +4,49 @@ Activations are quantised token by token. The stock quantiser uses one scale for
 document's links depend on the documents beside it.
 """
 
-import json
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
-from safetensors import safe_open
 
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
+HEAD_SIZE = 64
+NORM_EPSILON = 1e-12
 _WEIGHT_LEVELS = 63  # with all 8 bits, sums saturate on processors without VNNI
 _RUNTIME = "com.microsoft"
 
 
-def build_graph(folder: Path, layers: int, quantised: bool) -> onnx.ModelProto:
-    """Inputs: `ids` and `mask` (0, or very negative for padding). Outputs: `hidden`, then each layer's attention."""
-    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    with safe_open(folder / "model.safetensors", "np") as stored:
-        builder = _Builder(stored, config, quantised)
-        hidden, attentions = builder.embed(), []
-        for layer in range(layers):
-            hidden, attention = builder.layer(hidden, f"encoder.layer.{layer}")
-            attentions.append(attention)
+def build_graph(weights: Mapping[str, np.ndarray], layers: int, quantised: bool) -> onnx.ModelProto:
+    """Inputs: `ids` and `mask` (0, or very negative for padding). Outputs: `states1`, `attention1` and so on by layer.
+
+    A layer has as many heads and neurons as its weights have, so a pruned encoder is built in the same way.
+    """
+    builder = _Builder(weights, quantised)
+    hidden, outputs = builder.embed(), []
+    for layer in range(layers):
+        hidden, attention = builder.layer(hidden, f"encoder.layer.{layer}")
+        for value, name in ((hidden, f"states{layer + 1}"), (attention, f"attention{layer + 1}")):
+            builder.nodes.append(helper.make_node("Identity", [value], [name]))
+            outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
     inputs = [
         helper.make_tensor_value_info("ids", TensorProto.INT64, ["batch", "tokens"]),
         helper.make_tensor_value_info("mask", TensorProto.FLOAT, ["batch", 1, 1, "tokens"]),
     ]
-    outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in (hidden, *attentions)]
     graph = helper.make_graph(builder.nodes, "bert", inputs, outputs, builder.constants)
     versions = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
     return helper.make_model(graph, opset_imports=versions, ir_version=8)
 
 
 class _Builder:
-    def __init__(self, stored: Any, config: dict[str, Any], quantised: bool) -> None:
-        self.stored, self.config, self.quantised = stored, config, quantised
-        self.names = {
-            key.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): key
-            for key in stored.keys()  # noqa: SIM118 (not a dict)
-        }
+    def __init__(self, weights: Mapping[str, np.ndarray], quantised: bool) -> None:
+        self.weights, self.quantised = weights, quantised
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
 
     def weight(self, name: str) -> np.ndarray:
-        return self.stored.get_tensor(self.names[name]).astype(np.float32)
+        return self.weights[name].astype(np.float32)
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
         names = []
@@ -61,7 +59,7 @@ class _Builder:
 
     def normalise(self, value: str, name: str) -> str:
         scale, bias = self.weight(f"{name}.LayerNorm.weight"), self.weight(f"{name}.LayerNorm.bias")
-        return self.op("LayerNormalization", value, scale, bias, epsilon=self.config.get("layer_norm_eps", 1e-12))
+        return self.op("LayerNormalization", value, scale, bias, epsilon=NORM_EPSILON)
 
     def linear(self, value: str, *names: str) -> str:
         """The named layers side by side."""
@@ -85,12 +83,11 @@ class _Builder:
         return self.normalise(self.op("Add", words, placed), "embeddings")
 
     def layer(self, hidden: str, name: str) -> tuple[str, str]:
-        heads = self.config["num_attention_heads"]
-        size = self.config["hidden_size"] // heads
+        heads = len(self.weights[f"{name}.attention.self.query.bias"]) // HEAD_SIZE
         joined = self.linear(hidden, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
-        joined = self.op("Transpose", self.op("Reshape", joined, [0, 0, 3 * heads, size]), perm=[0, 2, 1, 3])
+        joined = self.op("Transpose", self.op("Reshape", joined, [0, 0, 3 * heads, HEAD_SIZE]), perm=[0, 2, 1, 3])
         query, key, value = (self.op("Slice", joined, [i * heads], [(i + 1) * heads], [1]) for i in range(3))
-        scores = self.op("FusedMatMul", query, key, transB=1, alpha=size**-0.5, domain=_RUNTIME)
+        scores = self.op("FusedMatMul", query, key, transB=1, alpha=HEAD_SIZE**-0.5, domain=_RUNTIME)
         attention = self.op("Softmax", self.op("Add", scores, "mask"), axis=-1)
         context = self.op("Transpose", self.op("MatMul", attention, value), perm=[0, 2, 1, 3])
         context = self.linear(self.op("Reshape", context, [0, 0, -1]), f"{name}.attention.output.dense")

@@ -7,6 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from thinc.api import get_current_ops
+
 from ..errors import BicorefError, BicorefWarning, require_extra
 from ..files import write_bytes
 
@@ -38,20 +41,48 @@ def find_encoder(name: str) -> Path:
     return folder
 
 
-@cache
-def open_session(folder: Path, on_gpu: bool, process: int) -> Any:
-    """`process` keys the cache because a session's threads do not survive a fork."""
-    import onnxruntime
+def read_weights(folder: Path) -> dict[str, np.ndarray]:
+    """The published weights, under the names that the graph builder knows."""
+    from safetensors.numpy import load_file
 
-    if on_gpu and "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
-        message = "spaCy was told to use a GPU, but onnxruntime-gpu is not installed, so the encoder runs on the CPU."
-        warnings.warn(message, BicorefWarning, stacklevel=2)
-        on_gpu = False
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
+    return {
+        name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): weight
+        for name, weight in load_file(folder / "model.safetensors").items()
+    }
+
+
+def uses_gpu() -> bool:
+    """Whether spaCy was told to use a GPU, and the runtime can."""
+    if get_current_ops().device_type != "gpu":
+        return False
+    if "CUDAExecutionProvider" in _runtime().get_available_providers():
+        return True
+    message = "spaCy was told to use a GPU, but onnxruntime-gpu is not installed, so the encoder runs on the CPU."
+    warnings.warn(message, BicorefWarning, stacklevel=2)
+    return False
+
+
+def start_session(graph: Path | bytes, on_gpu: bool = False, threads: int | None = None) -> Any:
+    runtime = _runtime()
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = threads or int(os.environ.get("OMP_NUM_THREADS") or 0)
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     provider = "CUDAExecutionProvider" if on_gpu else "CPUExecutionProvider"
-    return onnxruntime.InferenceSession(str(_converted(folder, quantised=not on_gpu)), options, providers=[provider])
+    return runtime.InferenceSession(graph, options, providers=[provider])
+
+
+@cache
+def open_session(folder: Path, on_gpu: bool, process: int) -> Any:
+    """Of the published encoder. `process` keys the cache because a session's threads do not survive a fork."""
+    return start_session(_converted(folder, quantised=not on_gpu), on_gpu)
+
+
+def _runtime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # in case the user's program has loaded it already
+    return onnxruntime
 
 
 def _converted(folder: Path, quantised: bool) -> Path:
@@ -63,5 +94,5 @@ def _converted(folder: Path, quantised: bool) -> Path:
     identity = f"{weights} {weights.stat().st_mtime_ns} {LAYERS} {quantised} {GRAPH_VERSION}"
     path = cached_assets_path("spacy_bicoref") / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.onnx"
     if not path.exists():
-        write_bytes(path, build_graph(folder, LAYERS, quantised).SerializeToString())
+        write_bytes(path, build_graph(read_weights(folder), LAYERS, quantised).SerializeToString())
     return path

@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from thinc.api import get_current_ops
 
-from ..encoder.runtime import DEFAULT_ENCODER, find_encoder, open_session
+from ..encoder.runtime import DEFAULT_ENCODER, LAYERS, find_encoder, open_session, uses_gpu
 from ..text.pronouns import PRONOUN
 from .encoding import HIDDEN_SIZE, Attention, Encoding
 
@@ -52,7 +51,7 @@ class _Job(NamedTuple):
 class Encoder:
     def __init__(self, name: str = DEFAULT_ENCODER) -> None:
         self.folder = find_encoder(name)
-        self.on_gpu = get_current_ops().device_type == "gpu"
+        self.on_gpu = uses_gpu()
 
     @cached_property
     def _tokenizer(self) -> Any:
@@ -98,7 +97,8 @@ class Encoder:
         ids = np.array([job.ids + [0] * (_padded(job) - len(job.ids)) for job in batch])
         mask = np.where(ids == 0, np.float32(-1e4), np.float32(0))[:, None, None]
         session = open_session(self.folder, self.on_gpu, os.getpid())
-        hidden, *attentions = session.run(None, {"ids": ids, "mask": mask})
+        outputs = [f"states{LAYERS}", *(f"attention{layer + 1}" for layer in range(LAYERS))]
+        hidden, *attentions = session.run(outputs, {"ids": ids, "mask": mask})
         for row, job in enumerate(batch):
             encoding, offset, inner = job.encoding, job.start - 1, slice(1, len(job.ids) - 1)
             states = hidden[row, job.fresh_from - offset : job.fresh_until - offset]

@@ -54,6 +54,7 @@ class Hints:
     entities: Cast = NO_CAST
     mentions: Sequence[Offsets] | None = None  # fixed by an earlier detector
     spelling: Literal["strict", "loose"] = "strict"
+    objects: bool = False  # look for omitted objects too, as a chat's last turn needs
     found: Sequence[Mention] = ()  # what earlier components said of those spans
     links: Sequence[Link] | None = None  # an earlier resolver's, for the sieves
     parse: "Parse | None" = None  # for a model that needs it

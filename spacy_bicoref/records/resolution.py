@@ -44,7 +44,7 @@ class Link(NamedTuple):
 
 class Omission(NamedTuple):
     at: int
-    role: Literal["subject", "owner"]
+    role: Literal["subject", "owner", "object"]  # an object only where the hints ask for it
     referent: Offsets
     entity: int
     score: float

@@ -1,0 +1,133 @@
+"""The decoder's decisions, as a Resolution."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..records.entities import numbered
+from ..records.offsets import Offsets
+from ..records.resolution import Entity, Gender, Link, Mention, Number, Omission, Quotation, Resolution
+from .calibration import Calibration
+from .decoding import Answer, K
+from .gloss import head_word
+from .history import TRAITS
+from .ledger import Cluster, FoundMention
+from .names import wording_worth
+from .outline import FILLER, NARRATOR, Outline
+from .queries import Kind
+
+_SURE = 0.75  # of a trait that no pronoun shows
+_SPELLINGS: dict[str, Gender] = {"他": "male", "她": "female", "她们": "female", "它": "neuter", "它们": "neuter"}
+_GENDERS: tuple[Gender, ...] = ("male", "female", "neuter")
+_LEAST_FOR_A_SPEAKER = 0.1
+
+
+def assemble(
+    outline: Outline, clusters: Sequence[Cluster], answers: Sequence[Answer], calibration: Calibration
+) -> Resolution:
+    entities = [_entity(cluster) for cluster in clusters]
+    names = {span for entity in entities for span in entity.names}
+
+    def referent(answer: Answer) -> Offsets | None:
+        """A name where the entity has one, also if that is pages away."""
+        entity = entities[answer.entity]
+        has_noun = any(not mention.form for mention in clusters[answer.entity].mentions) if not answer.noun else True
+        use_main = (entity.names and answer.noun not in names and K["main"]) or (not answer.noun and has_noun)
+        return entity.main if use_main else answer.noun
+
+    links, omissions, spoken = [], [], {}
+    for answer in answers:
+        (kind, span), noun = answer.key, referent(answer)
+        if kind == Kind.PRONOUN:
+            links += _link(outline, answer, noun, clusters[answer.entity], calibration)
+        elif not (named := noun or answer.antecedent):
+            continue
+        elif kind == Kind.QUOTATION:
+            if answer.probability > _LEAST_FOR_A_SPEAKER:
+                spoken[span] = named, answer.entity, calibration.score("quotation", answer.probability)
+        elif (score := calibration.score("omission", answer.probability)) >= calibration.omission_threshold:
+            role: Any = "owner" if answer.traits[TRAITS.index("owner")] > 0.5 else "subject"
+            omissions.append(
+                Omission(
+                    answer.place or span[0], "object" if kind == Kind.OBJECT else role, named, answer.entity, score
+                )
+            )
+    speeches = {speech.span for speech in outline.speeches}
+    quotations = [
+        Quotation(paragraph, *spoken.get(span, (None, None, 0.0)))
+        for span, paragraphs in outline.paragraphs_of.items()
+        for paragraph in paragraphs
+        if span in speeches or spoken.get(span, (0, 0, 0))[2] > 0.3
+    ]
+    speakers = {voice: name for name, voice in outline.voices.items()} | {NARRATOR: ""}
+    for speech in outline.speeches:
+        who, entity, _ = spoken.get(speech.span, (None, len(entities) + speech.voice, 0))
+        speakers[speech.voice] = outline.text[slice(*entities[entity].main)] if who in names else f"#{entity}"
+    found = sorted(
+        (mention for cluster in clusters for mention in cluster.mentions), key=lambda m: (m.span[0], -m.span[1])
+    )
+    mentions = tuple(_mention(outline, mention, speakers[outline.voice[mention.span[0]]]) for mention in found)
+    keyed = Resolution(mentions, (), tuple(sorted(links)), tuple(sorted(omissions)), tuple(quotations))
+    resolution = numbered(keyed, dict(enumerate(entities)))
+    if FILLER not in outline.text:
+        return resolution
+    return resolution.moved(lambda span: (span[0] - (outline.text[span[0] - 1 : span[0]] == FILLER), span[1]))
+
+
+def link_curve(pronoun: str) -> str:
+    return "third person" if pronoun[0] in "他她它其" else "other pronoun"
+
+
+def _link(
+    outline: Outline, answer: Answer, noun: Offsets | None, cluster: Cluster, calibration: Calibration
+) -> Iterator[Link]:
+    span = answer.key[1]
+    text, referents = outline.text[slice(*span)], cluster.parts or ((noun,) if noun else ())
+    if antecedent := answer.antecedent or (referents[-1] if referents else None):
+        possessive = text == "其" and bool(answer.traits[TRAITS.index("possessive")] > 0.5)
+        if (score := calibration.score(link_curve(text), answer.probability)) >= calibration.link_threshold:
+            yield Link(span, antecedent, referents, score, possessive, answer.entity)
+
+
+def _entity(cluster: Cluster) -> Entity:
+    def worth(mention: FoundMention) -> tuple[Any, ...]:
+        is_given = bool(cluster.known) and cluster.known is not None and mention.text == cluster.known.names[0]
+        usage = 0.25 * np.log(cluster.wordings[mention.text]) + 0.1 * np.log(mention.likelihood + 0.01)
+        return is_given, mention.is_name, not mention.form, wording_worth(mention.text, mention.is_name) + usage
+
+    mentions = sorted(cluster.mentions, key=lambda mention: mention.span)
+    best = max(mentions, key=worth)
+    main = next(mention for mention in mentions if mention.text == best.text and mention.is_name == best.is_name)
+    names = tuple(mention.span for mention in mentions if mention.is_name)
+    gender, number, is_person = _attributes(mentions)
+    if known := cluster.known:
+        gender, number = (
+            own if given == "unknown" else given for own, given in zip((gender, number), known[1:], strict=True)
+        )  # type: ignore[assignment]
+        is_person = is_person if known.gender == "unknown" else known.gender != "neuter"
+    return Entity(tuple(mention.span for mention in mentions), main.span, names, gender, number, is_person)
+
+
+def _attributes(mentions: Sequence[FoundMention]) -> tuple[Gender, Number, bool]:
+    """Pronouns decide where they can, and the scorers' traits elsewhere."""
+    nouns = [mention for mention in mentions if not mention.form] or mentions
+    traits = dict(zip(TRAITS, np.mean([mention.traits for mention in nouns], axis=0).tolist(), strict=True))
+    spelt = [_SPELLINGS[m.form] for m in mentions if m.form in _SPELLINGS and not m.blurred]
+    plural = [m.form.endswith(("们", "双方")) for m in mentions if m.form[:1] in tuple("我你他她它双")]
+    share = np.mean([traits["plural"], *plural])
+    number: Number = "plural" if share > _SURE else "singular" if share < 0.5 else "unknown"
+    if spelt:
+        gender = max(_GENDERS, key=spelt.count)
+        return gender, number, gender != "neuter"
+    likeliest = max(_GENDERS, key=traits.__getitem__)
+    is_sure = traits[likeliest] > _SURE and (likeliest == "neuter" or number == "singular")
+    return likeliest if is_sure else "unknown", number, traits["person"] > 0.5
+
+
+def _mention(outline: Outline, mention: FoundMention, speaker: str) -> Mention:
+    gender, number, is_person = _attributes([mention])
+    kind: Any = "pronoun" if mention.form else "name" if mention.is_name else "nominal"
+    animacy: Any = "animate" if is_person else "inanimate" if gender == "neuter" else "unknown"
+    head, quoted = head_word(mention.text) if kind == "nominal" else mention.text, bool(outline.quoted[mention.span[0]])
+    return Mention(mention.span, kind, gender, number, animacy, speaker, mention.likelihood, head, quoted=quoted)

@@ -1,0 +1,22 @@
+"""Turning the decoder's probabilities into scores that mean what they say."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from scipy.special import expit, logit
+
+CURVES = ("third person", "other pronoun", "omission", "quotation")
+
+
+class Calibration(NamedTuple):
+    curves: Mapping[str, Sequence[float]] = {}  # a slope and an intercept in log odds
+    link_threshold: float = 0.2
+    omission_threshold: float = 0.35
+
+    def score(self, curve: str, probability: float) -> float:
+        slope, intercept = self.curves.get(curve, (1, 0))
+        return float(expit(slope * log_odds(probability) + intercept))
+
+
+def log_odds(probability: float) -> float:
+    return float(logit(min(max(probability, 1e-4), 1 - 1e-4)))

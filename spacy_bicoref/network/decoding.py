@@ -1,0 +1,209 @@
+"""From a passage's scores to decisions: each mention in turn joins an entity or begins one."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ..records.hints import KnownEntity
+from ..records.offsets import Offsets
+from .history import TRAITS, same_entity
+from .ledger import Cluster, FoundMention, Ledger
+from .names import are_different_people, wording_worth
+from .passages import Scores, Settled
+from .queries import FORMS, Key, Kind
+
+K = dict(referent=0.5, soft=0.7, clash=0.05, noun=1.0, pron=0.6, name=2.0, gap=0.0, parts=0.4, other=0.3, main=1)
+_GENDERS = {"他": "male", "她": "female", "她们": "female", "它": "neuter", "它们": "neuter"}
+_NAMES_ITSELF = re.compile("我(?:就?是|名?叫做?|的名字[是叫])$")
+
+
+class Answer(NamedTuple):
+    """For one query."""
+
+    key: Key
+    entity: int
+    probability: float  # of the entity
+    antecedent: Offsets | None  # None for an entity's first mention, unless a noun follows
+    noun: Offsets | None  # the entity's mention that names it best here
+    noun_probability: float
+    traits: np.ndarray
+    place: int | None
+    rivals: list[tuple[Offsets, float]]  # a mention of each likely entity, the chosen one too
+
+
+class Decoder:
+    """Doubt is carried forward: a mention passes on its belief in each entity, not only its choice.
+
+    So one wrong link does not spread through a chapter. A column of `beliefs` is the mention that began an entity.
+    """
+
+    def __init__(self, scores: Scores, ledger: Ledger, known: Mapping[Offsets, KnownEntity]) -> None:
+        self.scores, self.queries, self.ledger, self.known = scores, scores.queries, ledger, known
+        count = self.queries.mention_count
+        self.beliefs = np.zeros((count, count), np.float32)
+        self.entities = np.full(len(self.queries), -1)
+        self.columns: dict[int, int] = {}  # by entity
+        self.chances: dict[int, np.ndarray] = {}  # by query, over the columns
+        self.nouns = np.flatnonzero(self.queries.kind == Kind.NOUN)
+        for i in range(len(self.queries)):
+            if old := scores.settled.get(i):
+                self.entities[i] = -1 if old.entity is None else old.entity
+                if i < count:
+                    self.beliefs[i, self.columns.setdefault(self.entities[i], i)] = 1
+            elif i < count:
+                self._place_mention(i)
+            else:
+                chances = self.chances[i] = self._chances(i)
+                self.entities[i] = self.entities[chances.argmax()] if chances.any() else -1
+
+    def settled(self) -> Iterator[Settled]:
+        scores = self.scores
+        for i, chances in self.chances.items():
+            is_mention = i < self.queries.mention_count
+            entity = int(self.entities[i]) if is_mention or chances.max(initial=0) > 0.5 else None
+            likelihood = float(scores.likelihoods[i]) if is_mention else 0.0
+            yield Settled(self.queries.keys[i], scores.vectors[i].copy(), likelihood, entity)
+
+    def _chances(self, i: int) -> np.ndarray:
+        chances = self.scores.links[i] @ self.beliefs
+        if self.queries.kind[i] != Kind.NOUN:
+            # The referent is chosen apart from the chain of links, among the nouns alone.
+            by_nouns = self.scores.referents[i] @ self.beliefs
+            chances += K["referent"] * (by_nouns - by_nouns.sum() * chances)
+        return chances
+
+    def _place_mention(self, i: int) -> None:
+        queries, scores, ledger = self.queries, self.scores, self.ledger
+        span, form = queries.span(i), FORMS[queries.form[i]]
+        blurred = bool(queries.outline.blurred[span[0]])
+        known = self.known.get(span)
+        traits = np.maximum(scores.traits[i], np.equal(TRAITS, "name") & bool(known))
+        mention = FoundMention(span, queries.texts[i], form, float(scores.likelihoods[i]), traits, blurred)
+        chances = self._chances(i)
+        alone = max(1 - float(chances.sum()), 1e-6)
+        for column in np.flatnonzero(chances > 1e-4).tolist():
+            chances[column] *= _fit(mention, known, ledger.clusters[self.entities[column]])
+        chances[chances <= 1e-4] = 0
+        chances, alone = chances / (chances.sum() + alone), alone / (chances.sum() + alone)
+        entity = self._certain_entity(i, mention, known)
+        if entity is not None:
+            chances, alone = np.eye(1, len(chances), self.columns.setdefault(entity, i), np.float32)[0], 0
+        elif chances.max() > alone * K["pron" if form else "noun"]:
+            entity = int(self.entities[chances.argmax()])
+        else:
+            entity = len(ledger.clusters)
+            ledger.clusters.append(Cluster(parts=self._parts(i)))
+        self.entities[i], self.chances[i], column = entity, chances, self.columns.setdefault(entity, i)
+        self.beliefs[i] = K["soft"] * chances * bool(form)
+        self.beliefs[i, column] += 1 - self.beliefs[i].sum()
+        ledger.clusters[entity].add(mention)
+        if mention.is_name:
+            ledger.by_name[mention.text] = entity
+        if known:
+            ledger.clusters[entity].known, ledger.by_known[known] = known, entity
+
+    def _certain_entity(self, i: int, mention: FoundMention, known: KnownEntity | None) -> int | None:
+        """Names are joined first. The corpus links no predicate, so 我是何勇 is joined by rule."""
+        if known and known in self.ledger.by_known:
+            return self.ledger.by_known[known]
+        if not mention.is_name or (mention.trait("person") < 0.5 and not known):
+            return None
+        if mention.text in self.ledger.by_name and not known:
+            return self.ledger.by_name[mention.text]
+        text, (start, end) = self.queries.outline.text, mention.span
+        said = _NAMES_ITSELF.search(text, max(0, start - 5), start)
+        if said and not text[end : end + 1].isalnum():
+            for j in np.flatnonzero(self.queries.start[:i] == said.start()).tolist():
+                if self.queries.texts[j] == "我" and not self.ledger.clusters[self.entities[j]].names:
+                    return int(self.entities[j])
+        return None
+
+    def _parts(self, i: int) -> tuple[Offsets, ...]:
+        """The separate phrases that a plural pronoun with no antecedent stands for."""
+        if not FORMS[self.queries.form[i]].endswith(("们", "双方")):
+            return ()
+        likely = np.flatnonzero(self.scores.parts[i] > K["parts"])
+        nouns = [
+            next((m.span for m in reversed(self.ledger.clusters[entity].mentions) if not m.form), None)
+            for entity in set(self.entities[likely].tolist())
+        ]
+        parts = sorted(span for span in nouns if span)
+        apart = all(one[1] <= other[0] for one, other in zip(parts, parts[1:], strict=False))
+        return tuple(parts) if len(parts) == len(nouns) > 1 and apart else ()
+
+    def answers(self) -> Iterator[Answer]:
+        queries, scores = self.queries, self.scores
+        count, same = queries.mention_count, same_entity(scores.links)
+        for i, chances in self.chances.items():
+            entity = int(self.entities[i])
+            if queries.kind[i] == Kind.NOUN or entity < 0:
+                continue
+            members = np.flatnonzero(self.entities[:count] == entity)
+            members = members[members != i]
+            earlier = members[queries.end[members] <= queries.start[i]]
+            noun = self._best_noun(i, members, same[i])
+            reachable = members if queries.kind[i] == Kind.QUOTATION else earlier
+            if len(reachable):
+                antecedent = int(reachable[(scores.links[i, reachable] + 1e-6 * reachable).argmax()])
+                probability = float(chances[self.columns[entity]])
+            else:
+                antecedent, probability = noun, 1 - float(chances.sum()) if noun is None else float(same[i, noun])
+            yield Answer(
+                queries.keys[i],
+                entity,
+                probability,
+                None if antecedent is None else queries.span(antecedent),
+                None if noun is None else queries.span(noun),
+                0.0 if noun is None else float(same[i, noun]),
+                scores.traits[i],
+                scores.places.get(i),
+                self._rivals(i, chances, same[i]),
+            )
+
+    def _best_noun(self, i: int, members: np.ndarray, same: np.ndarray) -> int | None:
+        """A name if it is about as sure as any other noun, and a full name before a short one."""
+        queries = self.queries
+        nouns = members[queries.kind[members] == Kind.NOUN]
+        if not len(nouns):
+            return None
+        if given := [j for j in nouns.tolist() if queries.span(j) in self.known]:
+            return min(
+                given, key=lambda j: (queries.end[j] > queries.start[i], abs(queries.start[j] - queries.start[i]))
+            )
+        gaps = queries.start[i] - queries.end[nouns]
+        named = self.scores.traits[nouns, TRAITS.index("name")]
+        worth = np.log(same[nouns] + 1e-3) + 0.3 * np.log(self.scores.likelihoods[nouns] + 1e-3)
+        worth += K["name"] * (named > 0.5) - 0.5 * (gaps < 0) - 1e-4 * np.abs(gaps)
+        worth += [wording_worth(queries.texts[j], p > 0.5) for j, p in zip(nouns.tolist(), named.tolist(), strict=True)]
+        return int(nouns[worth.argmax()])
+
+    def _rivals(self, i: int, chances: np.ndarray, same: np.ndarray) -> list[tuple[Offsets, float]]:
+        rivals = []
+        for column in np.flatnonzero(chances > 1e-3).tolist() if self.queries.kind[i] == Kind.PRONOUN else ():
+            members = np.flatnonzero(self.entities[:i] == self.entities[column])
+            noun = self._best_noun(i, members, same)
+            rivals.append((self.queries.span(column if noun is None else noun), float(chances[column])))
+        return sorted(rivals, key=lambda rival: -rival[1])
+
+
+def _fit(mention: FoundMention, known: KnownEntity | None, cluster: Cluster) -> float:
+    """How far what is settled about an entity lets a mention join it, from 0 to 1."""
+    if cluster.mentions[-1].span[1] > mention.span[0] or (known and cluster.known):
+        return 0
+    gender = None if mention.blurred else _GENDERS.get(mention.form)
+    if cluster.known and mention.form[:1] in tuple("他她它我你"):
+        number = "plural" if mention.form.endswith("们") else "singular"
+        if cluster.known.number not in ("unknown", number) or (
+            gender and cluster.known.gender not in ("unknown", gender)
+        ):
+            return 0
+    gender = gender or (known.gender if known and known.gender != "unknown" else None)
+    if gender:
+        said = [(_GENDERS[form] == gender, n) for form, n in cluster.forms.items() if form in _GENDERS]
+        if sum(n for agrees, n in said if not agrees) > sum(n for agrees, n in said if agrees):
+            return 0 if known else K["clash"]
+    if mention.is_name and mention.trait("person") > 0.5 and cluster.names:
+        return K["other"] if all(are_different_people(mention.text, name) for name in cluster.names) else 1
+    return 1

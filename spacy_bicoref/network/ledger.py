@@ -1,0 +1,95 @@
+"""The entities found so far, and what a later passage is reminded of."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..records.hints import KnownEntity
+from ..records.offsets import Offsets
+from .history import TRAITS
+from .passages import Settled
+from .queries import Kind
+
+_RECENT = 450  # characters before a passage whose queries are all its context
+_REMEMBERED = 40  # entities from further back, besides those that the passage names
+_WORDINGS = 4  # of each of them
+
+
+class FoundMention(NamedTuple):
+    span: Offsets
+    text: str
+    form: str  # a pronoun's, else ""
+    likelihood: float
+    traits: np.ndarray
+    blurred: bool  # its spelling does not tell its sex
+
+    def trait(self, name: str) -> float:
+        return float(self.traits[TRAITS.index(name)])
+
+    @property
+    def is_name(self) -> bool:
+        return not self.form and self.trait("name") > 0.5
+
+
+@dataclass
+class Cluster:
+    """An entity while it grows."""
+
+    mentions: list[FoundMention] = field(default_factory=list)
+    forms: Counter[str] = field(default_factory=Counter)  # of its pronouns, the blurred ones aside
+    wordings: Counter[str] = field(default_factory=Counter)
+    names: set[str] = field(default_factory=set)  # of a person
+    known: KnownEntity | None = None
+    parts: tuple[Offsets, ...] = ()  # the separate phrases that it stands for
+
+    def add(self, mention: FoundMention) -> None:
+        self.mentions.append(mention)
+        self.wordings[mention.text] += 1
+        if mention.form and not mention.blurred:
+            self.forms[mention.form] += 1
+        if mention.is_name and mention.trait("person") > 0.5:
+            self.names.add(mention.text)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.clusters: list[Cluster] = []
+        self.by_name: dict[str, int] = {}
+        self.by_known: dict[KnownEntity, int] = {}
+        self._recent: list[Settled] = []
+        self._latest: dict[int, dict[str, Settled]] = {}  # each entity's last mention in each wording
+        self._active: list[int] = []
+
+    def remember(self, settled: Iterable[Settled], texts: dict[Offsets, str]) -> None:
+        """After a passage. An entity that falls out of memory can still be recalled by its name."""
+        self._recent = list(settled)
+        for old in self._recent:
+            kind, span = old.key
+            if kind <= Kind.PRONOUN and old.entity is not None:
+                cluster = self.clusters[old.entity]
+                if len(cluster.mentions) > 1 or cluster.mentions[0].is_name or old.likelihood > 0.3:
+                    latest = self._latest.setdefault(old.entity, {})
+                    latest[texts[span]] = old
+                    if len(latest) > _WORDINGS:
+                        del latest[min(latest, key=lambda text: self._worth(cluster, text, latest[text]))]
+        now = max((old.key[1][1] for old in self._recent), default=0)
+        entities = {*self._active, *(old.entity for old in self._recent if old.entity in self._latest)}
+        self._active = sorted(entities, key=lambda k: (-self._salience(self.clusters[k], now), k))[:_REMEMBERED]
+
+    def context(self, start: int, texts: Iterable[str]) -> list[Settled]:
+        """For a passage that begins at `start` and has mentions worded as `texts`."""
+        recent = [old for old in self._recent if old.key[1][1] > start - _RECENT]
+        entities = {*self._active, *(old.entity for old in recent), *map(self.by_name.get, texts)}
+        earlier = [old for k in entities for old in self._latest.get(k, {}).values()]
+        return list({old.key: old for old in earlier + recent}.values())
+
+    @staticmethod
+    def _worth(cluster: Cluster, text: str, old: Settled) -> float:
+        return cluster.wordings[text] * (1 + 3 * (text in cluster.names) + (old.key[0] == Kind.NOUN))
+
+    @staticmethod
+    def _salience(cluster: Cluster, now: int) -> float:
+        return len(cluster.mentions) ** 0.5 * (1 + bool(cluster.names)) / (now - cluster.mentions[-1].span[1] + 1000)

@@ -1,0 +1,92 @@
+"""The network as a model: it reads a text passage by passage, and keeps a ledger of its entities."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from ..archive import BUNDLED, Archive
+from ..encoder.runtime import DEFAULT_ENCODER
+from ..errors import BicorefError
+from ..model import ModelSettings, WeighedCandidate
+from ..records.hints import Hints
+from ..records.offsets import Offsets
+from ..records.resolution import Mention, Resolution
+from .assembly import assemble
+from .calibration import Calibration
+from .decoding import Answer, Decoder
+from .encoder import Encoder
+from .ledger import Ledger
+from .numpy_backend import NumpyBackend
+from .outline import FILLER, Outline
+from .passages import cut_passages, read_passage, score_passage
+from .queries import Kind
+from .scorers import Scorers, Widths
+
+EVIDENCE_VERSION = 1  # of all that the scorers are given; weights are meaningless under another
+
+
+def bundled_network(preset: str) -> Archive:
+    return Archive.load(BUNDLED / f"network-{preset}.npz")
+
+
+class Network:
+    needs_parse = needs_english = False
+    gives_chains = True
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self.archive = archive = settings.weights or bundled_network(settings.preset)
+        if archive.values["evidence"] > EVIDENCE_VERSION:
+            raise BicorefError("These weights were trained by a newer release. Upgrade spacy_bicoref.")
+        self.encoder = Encoder(archive.part("encoder"), settings.encoder or DEFAULT_ENCODER)
+        scorers = archive.part("scorers")
+        self.scorers = Scorers(NumpyBackend(scorers.arrays), Widths(**scorers.values))
+        self.calibration = Calibration(**archive.values["calibration"])
+
+    def to_archive(self) -> Archive:
+        return self.archive
+
+    def find_mentions(self, text: str, hints: Hints, threshold: float | None) -> Sequence[Mention]:
+        mentions = self.resolve(text, hints, None).mentions
+        return [mention for mention in mentions if mention.kind == "pronoun" or mention.likelihood >= (threshold or 0)]
+
+    def resolve(self, text: str, hints: Hints, threshold: float | None) -> Resolution:
+        outline, ledger, answers = self._decode(text, hints)
+        calibration = self.calibration if threshold is None else self.calibration._replace(link_threshold=threshold)
+        return assemble(outline, ledger.clusters, answers, calibration)
+
+    def weigh_candidates(self, text: str, hints: Hints, pronoun: Offsets) -> Sequence[WeighedCandidate]:
+        answers = (answer for answer in self._decode(text, hints)[2] if answer.key[0] == Kind.PRONOUN)
+        return [
+            WeighedCandidate(*rival) for answer in answers if answer.key[1][1] == pronoun[1] for rival in answer.rivals
+        ]
+
+    def _decode(self, text: str, hints: Hints) -> tuple[Outline, Ledger, list[Answer]]:
+        outline, ledger, answers = Outline(text, hints.speakers, hints.spelling == "loose"), Ledger(), list[Answer]()
+        known = hints.entities.find(text)
+        names = sorted(known)
+        given = sorted((start + (outline.text[start] == FILLER), end) for start, end in hints.mentions or ())
+        for span in cut_passages(text):
+            fixed = [name for name in _beginning_in(names, span) if name[1] <= span[1]]
+            passage = read_passage(self.encoder, self.scorers, outline, span, fixed)
+            if hints.mentions is not None:
+                passage = passage._replace(
+                    mentions={m: passage.mentions.get(m, 0.5) for m in _beginning_in(given, span)}
+                )
+            texts = {mention: outline.text[slice(*mention)] for mention in passage.mentions}
+            context = ledger.context(span[0], texts.values())
+            if not texts and not any(old.key[0] <= Kind.PRONOUN for old in context):
+                continue
+            decoder = Decoder(score_passage(self.scorers, outline, passage, context, hints.objects), ledger, known)
+            answers += decoder.answers()
+            ledger.remember(decoder.settled(), texts)
+        return outline, ledger, answers
+
+
+def _beginning_in(spans: Sequence[Offsets], stretch: Offsets) -> Sequence[Offsets]:
+    return spans[bisect_left(spans, (stretch[0], 0)) : bisect_left(spans, (stretch[1], 0))]
+
+
+def network_archive(preset: str, encoder: Archive, scorers: Archive, calibration: Calibration) -> Archive:
+    archive = Archive.of({"encoder": encoder, "scorers": scorers})
+    archive.values |= {"model": "network", "preset": preset, "evidence": EVIDENCE_VERSION}
+    archive.values["calibration"] = calibration._asdict()
+    return archive

@@ -1,0 +1,24 @@
+"""Comparing what an entity is called."""
+
+import re
+
+_TITLE = re.compile(
+    "^(?:[老小阿]|被告人?|原告|被害人|被?上诉人|证人)(?=.)"
+    "|(?<=.)(?:先生|女士|小姐|太太|夫人|老师|同志|医生|大夫|律师|教授|经理|主任|书记|师傅|老板|[局县村队校厂所院]长"
+    "|大?[哥姐叔婶爷伯]|大[妈娘]|嫂子?|奶奶|阿姨|某+|[总兄君氏儿])$"
+)
+_POINTS = re.compile("[该此这那其本]|上述|[前后]者")
+_HOLDS_A_PRONOUN = re.compile("[我你您他她它]|自己")
+
+
+def are_different_people(one: str, other: str) -> bool:
+    """Whether neither name can be a short form of the other. 老赵 may be 赵德海, but 刘军 is not 刘勇."""
+    short, long = sorted((_TITLE.sub("", name) for name in (one, other)), key=len)
+    return not set(short) <= set(long)
+
+
+def wording_worth(text: str, is_name: bool) -> float:
+    """Added to a log probability: a full name tells most, and a phrase that points elsewhere least."""
+    if is_name:
+        return 0.15 * min(len(_TITLE.sub("", text)), 4)
+    return -1.0 * bool(_POINTS.match(text)) - 0.3 * bool(_HOLDS_A_PRONOUN.search(text))

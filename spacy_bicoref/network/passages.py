@@ -1,0 +1,134 @@
+"""Scoring one passage: its mentions, and each query's candidates, with the earlier text as context."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from ..records.offsets import Offsets
+from .attention import pair_attention
+from .encoder import EncodedWindow, Encoder, character_states
+from .history import TRAITS, entity_evidence, find_neighbours
+from .outline import Outline
+from .pairs import Pairs, find_pairs, pair_evidence
+from .queries import Key, Kind, Queries, clauses_and_quotations, in_order
+from .scorers import PairScores, Scorers, anchors, character_evidence, query_evidence
+from .spans import choose_mentions, possible_spans
+
+PASSAGE = 1800  # characters; work within a passage is quadratic
+_LEAD_IN, _LEAD_OUT = 96, 14
+_ROUNDS = 2
+_CUTS = (re.compile("(?<![：，])\n"), re.compile("[。！？!?]+(?![”’])"), re.compile(r"\W"))
+
+
+class Settled(NamedTuple):
+    """A query of an earlier passage."""
+
+    key: Key
+    vector: np.ndarray
+    likelihood: float
+    entity: int | None
+
+
+class Passage(NamedTuple):
+    """What the encoder and the mention detector make of a stretch."""
+
+    span: Offsets
+    windows: list[EncodedWindow]
+    characters: np.ndarray
+    mentions: dict[Offsets, float]  # with their likelihoods
+
+    @property
+    def seen(self) -> Offsets:
+        return self.windows[0].window.start, self.windows[-1].window.end
+
+
+class Scores(NamedTuple):
+    """A row for each query, the settled ones too; a column for each mention."""
+
+    queries: Queries
+    settled: Mapping[int, Settled]
+    vectors: np.ndarray
+    likelihoods: np.ndarray
+    traits: np.ndarray
+    links: np.ndarray  # what a row lacks of 1 is the chance of no antecedent
+    referents: np.ndarray  # likewise, among nouns
+    parts: np.ndarray  # each on its own
+    places: dict[int, int]  # where a clause's omission would stand
+
+
+def cut_passages(text: str) -> Iterator[Offsets]:
+    """Of about equal length, and at the end of a line or a sentence where there is one."""
+    start = 0
+    while (left := len(text) - start) > PASSAGE:
+        limit = start + left // -(-left // PASSAGE)
+        cuts = (match.end() for cut in _CUTS for match in reversed(list(cut.finditer(text, limit - 300, limit))))
+        yield start, (start := next(cuts, limit))
+    if text:
+        yield start, len(text)
+
+
+def read_passage(
+    encoder: Encoder, scorers: Scorers, outline: Outline, span: Offsets, fixed: Sequence[Offsets]
+) -> Passage:
+    """`fixed` are the spans that must be among the mentions."""
+    (start, end), text = span, outline.text
+    first, last = max(0, start - _LEAD_IN), min(len(text), end + _LEAD_OUT)
+    windows = encoder(text[first:last], first)
+    characters = scorers.read(character_states(windows), character_evidence(outline, first, last), [last - first])
+    spans = possible_spans(text[start:end])
+    likelihoods = expit(scorers.spans(characters, spans + start - first))
+    found = choose_mentions(text[start:end], spans, likelihoods, [(a - start, b - start) for a, b in fixed])
+    return Passage(span, windows, characters, {(a + start, b + start): p for (a, b), p in found.items()})
+
+
+def score_passage(
+    scorers: Scorers, outline: Outline, passage: Passage, context: Sequence[Settled], objects: bool
+) -> Scores:
+    likelihood_of = {old.key[1]: old.likelihood for old in context if old.key[0] <= Kind.PRONOUN} | passage.mentions
+    others = [old.key for old in context if old.key[0] > Kind.PRONOUN]
+    mentions = in_order(list(likelihood_of))
+    queries = Queries(outline, mentions, sorted(others + clauses_and_quotations(outline, *passage.span, objects)))
+    by_key = {old.key: old for old in context}
+    settled = {i: by_key[key] for i, key in enumerate(queries.keys) if key in by_key}
+    vectors = scorers.queries(passage.characters, anchors(queries, *passage.seen), query_evidence(queries))
+    known, last = np.zeros((len(queries), len(mentions)), np.float32), dict[int | None, int]()
+    for i, old in settled.items():
+        vectors[i] = old.vector
+        if old.entity is not None and old.entity in last:
+            known[i, last[old.entity]] = 1
+        if i < len(mentions):
+            last[old.entity] = i
+    likelihoods = np.array([likelihood_of[span] for span in mentions])
+    traits = expit(scorers.traits(vectors, len(TRAITS)))
+    pairs = find_pairs(queries, likelihoods, np.array([i not in settled for i in range(len(queries))], bool))
+    evidence = np.hstack([pair_evidence(queries, pairs), pair_attention(queries.core, pairs, passage.windows)])
+    scores = first = scorers.pairs(vectors, pairs, evidence)
+    neighbours = find_neighbours(queries)
+    for _ in range(_ROUNDS):
+        links = known + _shares(scores, pairs, 0, known.shape)
+        scores = scorers.refine(first, entity_evidence(neighbours, pairs, links, traits))
+    parts = np.zeros_like(known)
+    parts[pairs.query, pairs.candidate] = expit(scores.logits[:, 2])
+    links, referents = (known + _shares(scores, pairs, column, known.shape) for column in (0, 1))
+    places = _places(scorers.places(passage.characters), passage, queries)
+    return Scores(queries, settled, vectors, likelihoods, traits, links, referents, parts, places)
+
+
+def _shares(scores: PairScores, pairs: Pairs, column: int, shape: tuple[int, ...]) -> np.ndarray:
+    logits = np.full((shape[0], pairs.slot.max(initial=0) + 2), -np.inf, np.float32)
+    logits[:, 0], logits[pairs.query, pairs.slot + 1] = scores.none[:, column], scores.logits[:, column]
+    table = np.zeros(shape, np.float32)
+    table[pairs.query, pairs.candidate] = softmax(logits, axis=1)[pairs.query, pairs.slot + 1]
+    return table
+
+
+def _places(logits: np.ndarray, passage: Passage, queries: Queries) -> dict[int, int]:
+    first, places = passage.seen[0], {}
+    for i, (kind, (start, end)) in enumerate(queries.keys):
+        if kind in (Kind.SUBJECT, Kind.OBJECT) and start >= passage.span[0]:
+            after = int(kind == Kind.OBJECT)
+            places[i] = start + after + int(logits[start - first : end - first, after].argmax())
+    return places

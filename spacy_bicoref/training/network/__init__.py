@@ -1,0 +1,1 @@
+"""Fitting the network. Only this folder needs PyTorch."""

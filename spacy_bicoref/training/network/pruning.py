@@ -1,0 +1,87 @@
+"""Thinning BERT layer by layer, with no gradients.
+
+The heads and neurons go whose loss least raises the squared error. Each output projection is then refitted to the
+full model's state, so that a layer also makes up for the errors of those below it.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from ...encoder.graph import HEAD_SIZE
+from .student import Bert
+
+_RIDGE = 2e-3
+_SHARE_A_STEP = 0.15  # of the neurons, dropped between two refits
+
+
+class Shape(NamedTuple):
+    heads: Sequence[int] = (3, 3, 4, 4, 5, 5, 6, 6, 5)  # by layer
+    neurons: int = 576
+
+
+@torch.no_grad()
+def prune(
+    weights: Mapping[str, np.ndarray], texts: Sequence[np.ndarray], shape: Shape, spared: Mapping[int, Sequence[int]]
+) -> tuple[dict[str, np.ndarray], list[list[int]]]:
+    """The thin weights, and each layer's heads. `texts` are token ids; `spared` heads, by layer, are always kept."""
+    layers = len(shape.heads)
+    full, thin, lengths = Bert(weights, layers), Bert(weights, layers), [len(ids) for ids in texts]
+    right = own = full.embed(texts)
+    kept_heads = []
+    for layer in tqdm(range(layers), desc="Pruning", unit="layer"):
+        name = f"encoder.layer.{layer}"
+        right = right + full.dense(f"{name}.attention.output.dense", full.attend(name, right, lengths)[0])
+        context = thin.attend(name, own, lengths)[0]
+        units = _refit(
+            thin,
+            f"{name}.attention.output.dense",
+            context,
+            right - own,
+            HEAD_SIZE,
+            shape.heads[layer],
+            spared.get(layer, ()),
+        )
+        thin.keep_outputs([f"{name}.attention.self.{part}" for part in ("query", "key", "value")], units)
+        kept_heads.append((units[::HEAD_SIZE] // HEAD_SIZE).tolist())
+        own = own + thin.dense(f"{name}.attention.output.dense", context[:, units])
+        right, own = (full.normalise(f"{name}.attention.output", states) for states in (right, own))
+        right = right + full.dense(f"{name}.output.dense", full.activate(name, right))
+        active = thin.activate(name, own)
+        units = _refit(thin, f"{name}.output.dense", active, right - own, 1, shape.neurons, ())
+        thin.keep_outputs([f"{name}.intermediate.dense"], units)
+        own = own + thin.dense(f"{name}.output.dense", active[:, units])
+        right, own = (full.normalise(f"{name}.output", states) for states in (right, own))
+    return thin.arrays(), kept_heads
+
+
+def _refit(
+    bert: Bert, name: str, inputs: Tensor, wanted: Tensor, size: int, count: int, spared: Sequence[int]
+) -> Tensor:
+    """Keep `count` groups of `size` inputs of a projection, and return those inputs."""
+    old, mean = bert.weight(f"{name}.weight").T, inputs.mean(0)
+    centred = inputs - mean
+    gram = centred.T @ centred
+    ridge = _RIDGE * gram.diagonal().mean()
+    cross = centred.T @ wanted + ridge * old
+    gram += ridge * torch.eye(len(gram))
+    groups, scale = torch.arange(len(gram) // size), 1 / (wanted.std(0) + wanted.std(0).median())
+    while True:
+        units = (groups[:, None] * size + torch.arange(size)).flatten()
+        inverse = torch.cholesky_inverse(torch.linalg.cholesky(gram[units][:, units]))
+        fitted = inverse @ cross[units]
+        if len(groups) <= count:
+            break
+        blocks = inverse.view(len(groups), size, len(groups), size).diagonal(dim1=0, dim2=2).permute(2, 0, 1)
+        scaled = (fitted * scale).view(len(groups), size, -1)
+        harm = (scaled * (blocks.inverse() @ scaled)).sum((1, 2))
+        harm[torch.isin(groups, torch.tensor(spared, dtype=torch.long))] = torch.inf
+        left = max(count, len(groups) - max(1, int(_SHARE_A_STEP * len(groups))))
+        groups = groups[harm.topk(left).indices.sort().values]
+    bert.replace(f"{name}.weight", fitted.T)
+    bert.replace(f"{name}.bias", wanted.mean(0) - mean[units] @ fitted)
+    return units
