@@ -44,11 +44,11 @@ def decode(content: bytes, where: object, encoding: str | None, among: tuple[str
         if guess["encoding"] is None and guess["mime_type"] != "application/octet-stream":
             raise FormatError(where, None, f"it is not text but {guess['mime_type']}; convert it to text first")
         if guess["encoding"] is None or (guess["confidence"] < _LEAST_CONFIDENCE and not content.isascii()):
-            raise _not_text(where, encoding)
-    text = content.decode(encoding or guess["encoding"] or "", "bicoref_mark").removeprefix("\ufeff")
-    if "\0" in text or 2 * text.count(_DAMAGED) > max(len(text) - len(text.encode("ascii", "ignore")), 2):
-        raise _not_text(where, encoding)
-    return text
+            raise _not_text(content, where, encoding)
+    text = content.decode(encoding or guess["encoding"] or "", "bicoref_mark").replace("\0", _DAMAGED)
+    if 2 * text.count(_DAMAGED) > max(len(text) - len(text.encode("ascii", "ignore")), 2):
+        raise _not_text(content, where, encoding)
+    return text.removeprefix("\ufeff")
 
 
 def _sample(content: bytes) -> bytes:
@@ -58,8 +58,10 @@ def _sample(content: bytes) -> bytes:
     return content[start : start + 2000]
 
 
-def _not_text(where: object, encoding: str | None) -> FormatError:
+def _not_text(content: bytes, where: object, encoding: str | None) -> FormatError:
     cause = f"it is not text in {encoding}" if encoding else "its encoding cannot be told"
+    if b"\0" in content:
+        cause += ", and it holds NUL bytes, as UTF-16 and files that are no text do"
     return FormatError(where, None, f"{cause}; save it as UTF-8, or name its encoding with --encoding, such as gb18030")
 
 

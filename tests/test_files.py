@@ -43,8 +43,9 @@ def test_english_from_windows():
         (f"{TEXT}\r".encode() + b"\xb5" + TEXT.encode(), f"{TEXT}\r\ufffd{TEXT}", 2),
         (f"{TEXT}\n".encode("gbk") * 50 + b"\xff" + TEXT.encode("gbk"), f"{TEXT}\n" * 50 + "\ufffd" + TEXT, 51),
         (TEXT.encode("utf-16")[:-1], TEXT[:-1] + "\ufffd", 1),
+        (f"{TEXT * 2}\0".encode(), f"{TEXT * 2}\ufffd", 1),
     ],
-    ids=["cut utf-8", "cut gbk", "stray in utf-8", "stray in gbk", "cut utf-16"],
+    ids=["cut utf-8", "cut gbk", "stray in utf-8", "stray in gbk", "cut utf-16", "nul"],
 )
 def test_a_damaged_byte_costs_its_character(tmp_path, content, expected, line):
     (tmp_path / "a.txt").write_bytes(content)
@@ -65,6 +66,7 @@ def test_a_damaged_byte_costs_its_json_line(tmp_path):
         ('[{"name": "颦儿", "gender": "female"}]'.encode("gbk"), None, "cannot be told.*--encoding"),
         (TEXT.encode("gbk") + b"\xff\xff\n", None, "cannot be told.*--encoding"),
         (TEXT.encode("gbk"), "utf-8", "not text in utf-8"),
+        ("He came.".encode("utf-16-le"), "utf-8", "NUL bytes"),
         (b"%PDF-1.7\n", None, "not text but application/pdf"),
     ],
 )

@@ -13,13 +13,19 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
+from ..documents.pipeline import DEFAULT_PARSER
 from ..documents.reading import SUFFIXES
 from ..errors import BicorefError
 from .sources import STANDARD_INPUT
 
 SOME_FAILED, REFUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
-Model = Annotated[str, typer.Option(help="A Chinese spaCy pipeline: its name or its folder.")]
+Pipeline = Annotated[
+    str | None,
+    typer.Option(
+        help=f"A Chinese spaCy pipeline's name or folder. A method that needs a parser gets {DEFAULT_PARSER}."
+    ),
+]
 Preset = Annotated[str | None, typer.Option(help="fast (the default) or accurate.")]
 Weights = Annotated[str | None, typer.Option(metavar="FILE", help="Weights that `bicoref train` wrote.")]
 Method = Annotated[str | None, typer.Option(help="ranker (the default), or a method of the paper such as weighted.")]

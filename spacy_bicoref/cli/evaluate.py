@@ -9,7 +9,7 @@ import typer
 from spacy.language import Language
 from tqdm import tqdm
 
-from ..documents.pipeline import DEFAULT_MODEL, Options, load_pipeline
+from ..documents.pipeline import Options, load_pipeline
 from ..documents.record import Record
 from ..documents.resolver import resolve_record
 from ..errors import BicorefError
@@ -40,7 +40,7 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON, from 0 to 1.")] = False,
     entities: common.Entities = None,
     preset: common.Preset = None,
-    model: common.Model = DEFAULT_MODEL,
+    model: common.Pipeline = None,
     weights: common.Weights = None,
     method: common.Method = None,
     threshold: common.Threshold = None,

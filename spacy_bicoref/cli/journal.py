@@ -10,7 +10,7 @@ from pathlib import Path
 from spacy.util import get_package_version
 
 from ..archive import BUNDLED
-from ..documents.pipeline import Options
+from ..documents.pipeline import DEFAULT_PARSER, Options
 from ..documents.reading import Item
 from ..errors import FormatError
 from ..files import naming
@@ -96,7 +96,7 @@ class Journal:
 
 def _installation(options: Options) -> list[object]:
     """What changes when something is upgraded or trained again under the same name."""
-    names = [name for name in ("spacy_bicoref", options.model) if name]
+    names = ["spacy_bicoref", options.model or DEFAULT_PARSER]
     places = [Path(place) for place in (BUNDLED, options.model, options.weights) if place]
     files = [file for place in places for file in sorted([place, *place.rglob("*")]) if file.is_file()]
     return [*map(get_package_version, names), *((file.stat().st_size, file.stat().st_mtime_ns) for file in files)]

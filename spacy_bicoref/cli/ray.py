@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from ..documents.local_ray import import_ray, local_ray
-from ..documents.pipeline import DEFAULT_MODEL, PIECE_SIZE, Options, load_pipeline
+from ..documents.pipeline import PIECE_SIZE, Options, load_pipeline
 from ..documents.reading import KINDS, InputOptions
 from ..errors import BicorefError
 from . import common
@@ -28,7 +28,7 @@ def resolve_on_ray(
     workers: Annotated[int | None, typer.Option(min=1, help="By default, one for every CPU but one.")] = None,
     entities: common.Entities = None,
     preset: common.Preset = None,
-    model: common.Model = DEFAULT_MODEL,
+    model: common.Pipeline = None,
     weights: common.Weights = None,
     method: common.Method = None,
     threshold: common.Threshold = None,
@@ -49,7 +49,7 @@ def resolve_on_ray(
         cast = read_entities(entities, encoding)
         options = Options(model, preset, weights, method, threshold, cast, piece_size, resolved_text)
         load_pipeline(options)  # a bad setting is one line here, and a traceback from every worker there
-        options = replace(options, model=_absolute(model), weights=weights and _absolute(weights))
+        options = replace(options, model=_absolute(model), weights=_absolute(weights))
         with _cluster(address) if address else local_ray(workers or max((os.cpu_count() or 1) - 1, 1)):
             _quieten()
             try:
@@ -80,9 +80,9 @@ def _quieten() -> None:
     import_ray().data.DataContext.get_current().enable_progress_bars = sys.stderr.isatty()
 
 
-def _absolute(name: str) -> str:
+def _absolute(name: str | None) -> str | None:
     """Workers do not start in our folder."""
-    return str(Path(name).absolute()) if Path(name).exists() else name
+    return str(Path(name).absolute()) if name and Path(name).exists() else name
 
 
 @contextmanager

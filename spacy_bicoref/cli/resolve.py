@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
-from ..documents.pipeline import DEFAULT_MODEL, PIECE_SIZE, Options
+from ..documents.pipeline import PIECE_SIZE, Options
 from ..documents.reading import InputOptions, Item
 from ..documents.record import Record
 from ..errors import BicorefError, FormatError
@@ -45,7 +45,7 @@ def resolve(
     ] = None,
     entities: common.Entities = None,
     preset: common.Preset = None,
-    model: common.Model = DEFAULT_MODEL,
+    model: common.Pipeline = None,
     weights: common.Weights = None,
     method: common.Method = None,
     threshold: common.Threshold = None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from ..components.base import BicorefPipe
-from ..documents.pipeline import DEFAULT_MODEL, Options, load_pipeline, load_spacy, resolver_of
+from ..documents.pipeline import Options, load_pipeline, load_spacy, resolver_of
 from ..errors import BicorefError, FormatError
 from ..files import is_stream, read_text
 from ..resolvers.model import RankerWeights, bundled_weights
@@ -33,7 +33,7 @@ def train(
         bool, typer.Option("--from-scratch", help="Learn from the corpus alone, not on top of the bundled weights.")
     ] = False,
     preset: common.Preset = None,
-    model: common.Model = DEFAULT_MODEL,
+    model: common.Pipeline = None,
     weights: Annotated[str | None, typer.Option(metavar="FILE", help="Go on from these, not the bundled ones.")] = None,
     config: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A config whose training section changes the recipe.")

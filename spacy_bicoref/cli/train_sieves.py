@@ -10,9 +10,9 @@ from . import common
 from .evaluate import read_labelled
 
 Corpora = Annotated[list[Path], typer.Option(help="A corpus file or folder; repeat the option for more.")]
-Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
+OutputFile = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
 Cache = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Keep parses here for the next run.")]
-Pipeline = Annotated[str, typer.Option(help="The spaCy pipeline that parses.")]
+Parser = Annotated[str, typer.Option(help="The spaCy pipeline that parses.")]
 
 app = typer.Typer(help="Train and tune the parameters of sieve_coref.", no_args_is_help=True)
 
@@ -22,12 +22,12 @@ app = typer.Typer(help="Train and tune the parameters of sieve_coref.", no_args_
 def chinese(
     train: Corpora,
     dev: Corpora,
-    output: Output,
+    output: OutputFile,
     weights: Annotated[Path | None, typer.Option(help="A ranker's, to find the mentions. By default, fast.")] = None,
     accurate: Annotated[Path | None, typer.Option(help="An accurate ranker's weights, to tune for as well.")] = None,
     upstream: common.Upstream = None,
     cache: Cache = None,
-    pipeline: Pipeline = "zh_core_web_sm",
+    pipeline: Parser = "zh_core_web_sm",
 ) -> None:
     """Count lexical pairs, then tune for the open and closed settings and for use after bilingual_pronoun."""
     from ..training.ranker.trainer import load_weights
@@ -45,9 +45,9 @@ def chinese(
 @common.plain_errors()
 def english(
     upstream: Annotated[Path, typer.Option(metavar="FOLDER", help="The folder that holds gum and litbank.")],
-    output: Output,
+    output: OutputFile,
     cache: Cache = None,
-    pipeline: Pipeline = "en_core_web_sm",
+    pipeline: Parser = "en_core_web_sm",
 ) -> None:
     """Train and tune on OntoGUM and LitBank."""
     from ..corpus.english import read_litbank, read_ontogum
@@ -61,7 +61,7 @@ def english(
 
 @app.command()
 @common.plain_errors()
-def arabic(train: Corpora, dev: Corpora, output: Output) -> None:
+def arabic(train: Corpora, dev: Corpora, output: OutputFile) -> None:
     """Train and tune on CoNLL-2012 files, whose parse trees give the mentions."""
     from ..training.sieves.fit import fit_arabic
 

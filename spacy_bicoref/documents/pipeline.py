@@ -1,7 +1,7 @@
 """Loading a pipeline from a few plain settings, which can be sent to other processes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from ..errors import BicorefError
 from ..model import PRESETS
 from ..text.known_entities import known_entities
 
-DEFAULT_MODEL = "zh_core_web_sm"
+DEFAULT_PARSER = "zh_core_web_sm"
 PIECE_SIZE, SMALLEST_PIECE, LARGEST_PIECE = 20_000, 100, 100_000
 
 
@@ -23,7 +23,7 @@ PIECE_SIZE, SMALLEST_PIECE, LARGEST_PIECE = 20_000, 100, 100_000
 class Options:
     """A setting that is None keeps the component's default, or its value in a saved pipeline."""
 
-    model: str = DEFAULT_MODEL
+    model: str | None = None  # a spaCy pipeline; by default, one with a parser only if the method needs that
     preset: str | None = None
     weights: str | None = None
     method: str | None = None
@@ -56,7 +56,7 @@ def load_spacy(name: str) -> Language:
 def load_chinese(name: str) -> Language:
     nlp = load_spacy(name)
     if nlp.lang != "zh":
-        raise BicorefError(f'"{name}" is not a Chinese pipeline. Use one such as {DEFAULT_MODEL}.')
+        raise BicorefError(f'"{name}" is not a Chinese pipeline. Use one such as {DEFAULT_PARSER}.')
     return nlp
 
 
@@ -69,18 +69,21 @@ def load_pipeline(options: Options, chains: bool = False) -> Language:
     preset = preset_of(read_weights(options.weights)) if options.weights else options.preset
     if options.preset not in (None, preset):
         raise BicorefError(f"These weights are for the {preset} preset, not {options.preset}. Leave the preset out.")
-    nlp = load_chinese(options.model)
-    model = {"preset": preset or "fast", "weights": options.weights}
+    nlp = load_chinese(options.model) if options.model else spacy.blank("zh")
+    config = {"preset": preset or "fast", "weights": options.weights}
     if (resolver := resolver_of(nlp)) is None:
-        nlp.add_pipe("bilingual_pronoun", config=model)
+        nlp.add_pipe("bilingual_pronoun", config=config)
     elif options.weights or preset not in (None, resolver.preset):
-        nlp.replace_pipe(resolver.name, "bilingual_pronoun", config={**nlp.get_pipe_config(resolver.name), **model})
+        nlp.replace_pipe(resolver.name, "bilingual_pronoun", config={**nlp.get_pipe_config(resolver.name), **config})
     resolver = resolver_of(nlp)
     assert resolver is not None
     resolver.use_method(options.method or resolver.method)
-    if resolver.model.needs_parse and not any("token.dep" in nlp.get_pipe_meta(p).assigns for p in nlp.pipe_names):
+    needs_parse = resolver.model.needs_parse or (chains and not resolver.model.gives_chains)
+    if needs_parse and not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
+        if not options.model:
+            return load_pipeline(replace(options, model=DEFAULT_PARSER), chains)
         raise BicorefError(
-            f'"{options.model}" is not a Chinese pipeline with a parser. Use one such as {DEFAULT_MODEL}.'
+            f'"{options.model}" is not a Chinese pipeline with a parser. Use one such as {DEFAULT_PARSER}.'
         )
     resolver.threshold = resolver.threshold if options.threshold is None else options.threshold
     if chains and "sieve_coref" not in nlp.pipe_factories.values():

@@ -17,7 +17,7 @@ from spacy_bicoref.archive import Archive
 from spacy_bicoref.components.models import DEFAULT_METHODS
 from spacy_bicoref.components.registered import MODELS
 from spacy_bicoref.documents.coref_fields import coref_fields
-from spacy_bicoref.documents.pipeline import Options
+from spacy_bicoref.documents.pipeline import Options, load_pipeline
 from spacy_bicoref.documents.record import Record
 from spacy_bicoref.documents.resolver import resolve_record
 from spacy_bicoref.model import WeighedCandidate
@@ -167,6 +167,15 @@ def test_weights_choose_the_model_whatever_the_default(tmp_path, monkeypatch):
         assert nlp.get_pipe("bilingual_pronoun").model.method == "ranker"
     with pytest.raises(BicorefError, match="the ranker's"):
         blank(bilingual_pronoun={"weights": RANKER_WEIGHTS, **TOY})(TEXT)
+
+
+def test_the_command_line_loads_a_parser_only_where_it_is_needed_or_named(pipeline, monkeypatch):
+    loaded = []
+    monkeypatch.setattr(spacy, "load", lambda name: loaded.append(name) or pipeline())
+    assert load_pipeline(Options(method="toy"), chains=True).pipe_names == ["bilingual_pronoun", "sieve_coref"]
+    assert "parser" in load_pipeline(Options("mine", method="toy")).pipe_names
+    assert "parser" in load_pipeline(Options(method="ranker")).pipe_names
+    assert loaded == ["mine", "zh_core_web_sm"]
 
 
 def test_a_book_is_one_resolution():
