@@ -66,7 +66,7 @@ def read_docs(nlp: Language, docs: Sequence[Doc], needs_parse: bool) -> list[Rea
         cleaned = replace(cleaned, rewritten=cleaned.rewritten and needs_parse and bool(parsers))
         if needs_parse and cleaned.text:
             require_parse(doc, "zh_core_web_sm")
-        speakers = [Segment(a, b, clean(name).text) for a, b, name in cleaned.segments(given) if a < b]
+        speakers = [Segment(a, b, clean(name).text or name) for a, b, name in cleaned.segments(given) if a < b]
         key = checksum(cleaned.text, _breaks(speakers), nlp.meta["name"], nlp.meta["version"], parsers)
         parse: Callable[[], Parse] = partial(analyse, doc, cleaned, _breaks(speakers))
         if kept := [values for own, *values in records_at(doc, "parse", 0) if own == key]:

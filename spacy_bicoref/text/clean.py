@@ -1,6 +1,7 @@
 """A plain, simplified copy of a text, with the way back to the user's offsets."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -26,6 +27,24 @@ _EMPTY_LINE = re.compile(r"\A\n+|(?<=\n)\n+|\n\Z")
 _PARTICLE_ZHE = re.compile("(?<![显名原土所编巨专论卓合昭译遗拙撰新])著(?![名作称有书述者录])")
 _ASCII_PUNCTUATION = re.compile(rf"(?<=[{_HAN}])[,;:?!]")
 _FULL_WIDTH = str.maketrans(",;:?!", "，；：？！")
+# PDFs give radicals and compatibility forms for the characters that they look like. Unicode maps all but these.
+_RADICALS = str.maketrans(
+    "⺁⺇⺋⺎⺏⺐⺒⺓⺛⺜⺝⺞⺠⺩⺫⺬⺮⺯⺱⺶⺷⺸⺼⺽⻁⻂⻃⻄⻅⻆⻇⻈⻉⻊⻋⻏⻐⻑⻒⻓⻔⻗⻘⻙⻚⻛⻜⻝⻞⻟⻠⻡⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲",
+    "厂几㔾兀尣尢巳幺旡日月歹民王目示竹糸罓羊羊羊肉臼虎衣西西见角角讠贝足车阝钅长长长门雨青韦页风飞食食食饣首马骨鬼鱼鸟卤麦黄黾齐齐齿齿龙龙龟龟",
+)
+_LOOKALIKE = re.compile("[\u2e80-\u2fd5\uf900-\ufaff\U0002f800-\U0002fa1d]")
+_PICTURE = "\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
+_EMOJI = f"[{_PICTURE}][{_PICTURE}\ufe0f\u200d\U000e0020-\U000e007f]*+"
+_EMOJI_AS_COMMA = re.compile(f"(?<=[{_HAN}]){_EMOJI}(?=[他她它我])")
+_EMOJI_RUN = re.compile(
+    rf"(?<=[^\n{_PICTURE}]){_EMOJI}|^{_EMOJI}(?![：:])", re.M
+)  # but not one that is a speaker's name
+_NUMERAL = "[一二三四五六七八九十]"
+_LIST_MARK = re.compile(
+    rf"(?:^|(?<=[。；：]))(?:(?:\d{{1,3}}(?:\.\d{{1,2}})*(?:[.．](?!\d)|、(?!\d{{1,2}}\D)|[)）])|{_NUMERAL}{{1,3}}、(?!{_NUMERAL})"
+    rf"|[(（](?:\d{{1,3}}|{_NUMERAL}{{1,3}})[)）]、?|[①-⒛㈠-㈩]、?|[-*·](?!\d)){_BLANK}*)+(?=[\w“《])",
+    re.M,
+)
 
 
 @dataclass
@@ -51,7 +70,7 @@ class CleanText:
 
 
 def clean(original: str, breaks: Iterable[int] = ()) -> CleanText:
-    """Simplify, unify quotation marks, undo hard wraps and drop stray white space.
+    """Simplify, unify quotation marks, undo hard wraps, and drop emoji, list numbers and stray white space.
 
     A line end at one of `breaks`, such as the end of a speaker's turn, is never taken for a hard wrap.
     """
@@ -60,15 +79,20 @@ def clean(original: str, breaks: Iterable[int] = ()) -> CleanText:
     kept = set(breaks)
     wraps = [(i, i + 1) for i in hard_wraps(text) if not kept & {origins[i] - 1, origins[i], origins[i] + 1}]
     text, origins = _drop(text, origins, wraps)
-    text = _curl_quotes(text.translate(_VARIANTS))
+    is_odd = bool(wraps or _LOOKALIKE.search(text) or _EMOJI_RUN.search(text))
+    text = _curl_quotes(_LOOKALIKE.sub(_ordinary, text).translate(_VARIANTS))
+    text = _EMOJI_AS_COMMA.sub(lambda emoji: "，" + emoji[0][0] * (len(emoji[0]) - 1), text)
+    text, origins = _drop(text, origins, _spans(_EMOJI_RUN, text))
     before = len(text)
     text, origins = _drop(text, origins, _spans(_STRAY_SPACE, text))
     spaces = before - len(text)
     for _ in range(2):  # the second pass takes the line end that the first leaves last
         text, origins = _drop(text, origins, _spans(_EMPTY_LINE, text))
     text = _ASCII_PUNCTUATION.sub(lambda mark: mark[0].translate(_FULL_WIDTH), simplify(text))
+    marks = _spans(_LIST_MARK, text)
+    text, origins = _drop(text, origins, marks)
     changed = sum(original[origin] != character for character, origin in zip(text, origins, strict=True))
-    rewritten = bool(wraps) or changed > 0.03 * len(text) or spaces > 0.12 * len(text)
+    rewritten = is_odd or bool(marks) or changed > 0.03 * len(text) or spaces > 0.12 * len(text)
     return CleanText(text, origins, rewritten)
 
 
@@ -84,6 +108,10 @@ def simplify(text: str) -> str:
 @cache
 def _converter() -> opencc.OpenCC:
     return opencc.OpenCC("t2s")
+
+
+def _ordinary(lookalike: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", lookalike[0].translate(_RADICALS))
 
 
 def _spans(pattern: re.Pattern[str], text: str) -> list[Offsets]:
