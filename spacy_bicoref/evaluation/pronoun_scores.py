@@ -77,10 +77,12 @@ class TTest(NamedTuple):
 
 
 def with_pronouns(document: Document) -> Document:
-    """A corpus that lists no pronouns is taken to have full chains, so every pronoun form counts as labelled."""
+    """A corpus that lists no pronouns has every pronoun form labelled or, if it is partial, those in its chains."""
     if document.pronouns:
         return document
-    return replace(document, pronouns=[match.span() for match in PRONOUN.finditer(simplify(document.text))])
+    chained = {mention for chain in document.clusters for mention in chain}
+    forms = (match.span() for match in PRONOUN.finditer(simplify(document.text)))
+    return replace(document, pronouns=[span for span in forms if span in chained or not document.partial])
 
 
 def tally(document: Document, links: Iterable[PredictedLink], gold: GoldEntities | None = None) -> Tally:

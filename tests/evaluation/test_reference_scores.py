@@ -64,10 +64,11 @@ def test_each_mistake_is_counted_and_listed():
 
 
 def test_what_is_unlabelled_counts_for_nothing():
-    document = Document("partial", TEXT, clusters=[[DAUGHTER, SHE]], pronouns=[SHE], partial=True)
+    document = Document("partial", TEXT + "他走了。", clusters=[[DAUGHTER, SHE]], partial=True)
     guess = resolution(STORY.clusters, [(SHE, DAUGHTER, (DAUGHTER,))], [(6, WANG)], [(QUOTATION, WANG)])
     total = resolution_tally(document, guess)
     assert total == ResolutionTally(total.pronouns)
+    assert total.pronouns.pronouns == 1
     assert find_mistakes(document, guess) == []
 
 
