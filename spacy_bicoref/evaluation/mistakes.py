@@ -62,16 +62,14 @@ def _in_chains(document: Document, resolution: Resolution) -> Iterator[Mistake]:
     def other(chain: Sequence[Offsets], mention: Offsets) -> Offsets | None:
         return min((m for m in chain if m != mention), key=lambda m: (m in pronouns, m), default=None)
 
-    found = {}
-    for r, chain in enumerate(response):
-        for mention, labelled in zip(chain, matched[r], strict=True):
-            found[labelled] = r, mention
-            if labelled not in key_of and mention not in pronouns:
-                yield Mistake("chain", mention, None, other(chain, mention))
+    response_of = {labelled: r for r, chain in enumerate(matched) for labelled in chain}
+    for chain, as_labelled in zip(response, matched, strict=True):
+        extra = (m for m, labelled in zip(chain, as_labelled, strict=True) if labelled not in key_of)
+        yield from (Mistake("chain", m, None, other(chain, m)) for m in extra if m not in pronouns)
     for k, labels in enumerate(key):
-        for mention in (mention for mention in labels if mention not in pronouns):
-            r, as_found = found.get(mention, (-1, mention))
-            if counterparts.get(k) != r:
-                yield Mistake(
-                    "chain", mention, other(labels, mention), other(response[r], as_found) if r >= 0 else None
-                )
+        for mention in (m for m in labels if m not in pronouns and response_of.get(m, -1) != counterparts.get(k)):
+            own = response_of.get(mention)
+            apart = [m for m in labels if response_of.get(m, -1) != own]
+            joined = () if own is None else zip(response[own], matched[own], strict=True)
+            strangers = [m for m, labelled in joined if key_of.get(labelled) != k]
+            yield Mistake("chain", mention, other(apart or labels, mention), other(strangers, mention))

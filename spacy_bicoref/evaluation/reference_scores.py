@@ -29,7 +29,7 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True)
 class ResolutionTally:
-    """Adds up over documents. Omitted F is `omissions.f1`, and speaker accuracy is `speakers.recall`."""
+    """Adds up over documents."""
 
     pronouns: Tally = field(default_factory=Tally)
     chains: ChainTally = field(default_factory=ChainTally)
@@ -43,6 +43,22 @@ class ResolutionTally:
             self.omissions + other.omissions,
             self.speakers + other.speakers,
         )
+
+    def figures(self) -> dict[str, float | None]:
+        """From 0 to 1, or None for a figure with no cases."""
+        own, omissions = self.pronouns, self.omissions
+        with_cases = {
+            "precision": (own.precision, own.linked),
+            "recall": (own.recall, own.anaphoric),
+            "link_f": (own.link_f, own.linked + own.anaphoric),
+            "referent_f": (own.referent_f, own.named + own.nameable),
+            "non_anaphoric_accuracy": (own.non_anaphoric_accuracy, own.pronouns - own.anaphoric),
+            "overall_accuracy": (own.overall_accuracy, own.pronouns),
+            "chain_f1": (self.chains.conll_f, self.chains.mentions.in_key),
+            "omitted_f": (omissions.f1, omissions.in_key + omissions.in_response),
+            "speaker_accuracy": (self.speakers.recall, self.speakers.in_key),
+        }
+        return {name: figure if cases else None for name, (figure, cases) in with_cases.items()}
 
 
 def resolution_tally(document: Document, resolution: Resolution) -> ResolutionTally:
