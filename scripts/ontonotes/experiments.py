@@ -143,7 +143,7 @@ def experiments(
     weights.to_archive().save(output / "model.npz")
     yield f"## Table 2, with {machine} translation\n\n{table_2_beside(tallies)}\n\n{table_2(tallies)}"
 
-    learned = [sieves, fit_english_sieves(nlp, english.train, english.dev, cache)]
+    learned = [sieves, fit_english_sieves(nlp, english.train, [english.dev], cache)]
     scores: dict[str, ChainTally] = {}
     scores["English"] = total(english_examples(nlp, english.test, learned[1], cache), learned[1].tuning())
     test = trainer.samples(chinese.test)

@@ -118,4 +118,4 @@ def _sheet(rows: Iterable[Sequence[object]], format: str) -> str:
 def _html(record: Record, result: Result) -> str:
     from ..view.page import article
 
-    return article(str(record.id), record.text, result.links, result.pronouns, result.english, result.glossed)
+    return article(str(record.id), record.text, result.resolution, result.english, result.glossed)

@@ -55,8 +55,8 @@ def english(
     from ..training.upstream import require_upstream
 
     require_upstream(upstream, ["gum", "litbank"])
-    train, dev = ([*read_ontogum(upstream, split), *read_litbank(upstream, split)] for split in ("train", "dev"))
-    fit_english_sieves(load_spacy(pipeline), train, dev, cache).to_archive().save(output)
+    train, devs = ([read_ontogum(upstream, split), read_litbank(upstream, split)] for split in ("train", "dev"))
+    fit_english_sieves(load_spacy(pipeline), [*train[0], *train[1]], devs, cache).to_archive().save(output)
 
 
 @app.command()

@@ -23,6 +23,7 @@ def get_translation(doc: Doc) -> str | list[Segment] | None:
 
 
 def set_translation(doc: Doc, value: Any) -> None:
+    write_records(doc, "translation_set", [(0, ())])
     if isinstance(value, str):
         store_translation(doc, [Segment(0, text_length(doc), value)], "whole")
     else:
@@ -59,18 +60,13 @@ def may_be_translated(doc: Doc) -> bool:
     return is_bare and not read_records(doc, "untranslated")
 
 
-def fix_inputs(doc: Doc) -> None:
-    """Say that what this Doc lacks of its reference's inputs was left out on purpose."""
-    write_records(doc, "inputs_fixed", [(0, ())])
-
-
 def _given(doc: Doc) -> list[bool]:
     is_translated = any(source in ("whole", "given") for _, source in stored_translation(doc))
     return [is_translated, bool(get_speakers(doc)), bool(doc._.known_entities)]
 
 
 def misses_inputs(doc: Doc, reference: Doc) -> bool:
-    is_bare = not any(_given(doc)) and not read_records(doc, "inputs_fixed")
+    is_bare = not any(_given(doc)) and not read_records(doc, "translation_set")
     return is_bare and any(_given(reference)) and doc.text == reference.text
 
 

@@ -141,6 +141,9 @@ def _with_implied_entities(doc: Doc, resolution: Resolution) -> Resolution:
     """Format 1 stored chains and links only."""
     wordings = {span: exact_text(doc, span) for link in resolution.links for span in link.referents}
     groups = stored_chains(doc) or linked_groups(resolution.links, wordings)
-    spans = (span for group in groups for span in group)
-    pronouns = [Mention(span, "pronoun") for span in spans if PRONOUN.fullmatch(simplify(exact_text(doc, span)))]
-    return regrouped(resolution, groups, pronouns)
+    spans = {*(span for group in groups for span in group), *(link.pronoun for link in resolution.links)}
+    spans |= {(span.start_char, span.end_char) for span in doc.spans.get("pronouns", ())}
+    pronouns = [
+        Mention(span, "pronoun") for span in sorted(spans) if PRONOUN.fullmatch(simplify(exact_text(doc, span)))
+    ]
+    return regrouped(resolution._replace(mentions=resolution.mentions or tuple(pronouns)), groups, pronouns)

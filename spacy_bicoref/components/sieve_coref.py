@@ -21,7 +21,7 @@ from ..sieves.arabic import arabic_passage
 from ..sieves.english import english_passage
 from ..sieves.model import ChineseSieveModel, resolve_passage
 from ..sieves.parameters import LANGUAGES, SieveParameters, bundled_parameters
-from ..sieves.passage import Passage
+from ..sieves.passage import SievePassage
 from ..text.parse import Parse
 from ..text.parsed_mention import ParsedMention
 from .base import BicorefPipe, Scorer
@@ -149,7 +149,7 @@ class OtherSieves(_Sieves):
     def infer(self, doc: Doc, reading: None) -> Resolution:
         return resolve_passage(self._passage(doc), self.parameters.tuning())
 
-    def _passage(self, doc: Doc) -> Passage:
+    def _passage(self, doc: Doc) -> SievePassage:
         if self.spans_key and self.spans_key not in doc.spans:
             raise BicorefError(
                 f'sieve_coref takes its mentions from doc.spans["{self.spans_key}"], which this Doc lacks. '

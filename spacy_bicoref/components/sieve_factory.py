@@ -1,18 +1,12 @@
-"""The entry point of `sieve_coref`, and its scorer. Every `Language()` imports this module."""
+"""The entry point of `sieve_coref`,. Every `Language()` imports this module."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
-from spacy import registry
 from spacy.language import Language
 
 from ..errors import BicorefError
 
-if TYPE_CHECKING:
-    from spacy.training import Example
-
-_MATCHINGS = ("exact", "head", "partial", "yardstick")
 _CHINESE_DEFAULTS: dict[str, Any] = {
     "preset": "fast",
     "weights": None,
@@ -21,19 +15,6 @@ _CHINESE_DEFAULTS: dict[str, Any] = {
     "closed": False,
     "newswire": False,
 }
-
-
-def score_chains(examples: Iterable["Example"], *, matching: Any, keep_singletons: bool, **_: Any) -> dict[str, Any]:
-    from ..evaluation.examples import chain_figures
-
-    return chain_figures(examples, matching, keep_singletons)
-
-
-@registry.scorers("spacy_bicoref.chain_scorer.v1")
-def make_chain_scorer(matching: str = "exact", keep_singletons: bool = False) -> Callable[..., dict[str, Any]]:
-    if matching not in _MATCHINGS:
-        raise BicorefError(f'The setting "matching" is {matching!r}. Use one of: {", ".join(_MATCHINGS)}.')
-    return partial(score_chains, matching=matching, keep_singletons=keep_singletons)
 
 
 @Language.factory(

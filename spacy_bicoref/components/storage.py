@@ -20,6 +20,10 @@ def _key(name: str, offset: int) -> Any:
     return "._.", f"bicoref_{name}", offset, None
 
 
+def is_record_key(key: Any) -> bool:
+    return isinstance(key, tuple) and len(key) == 4 and str(key[1]).startswith("bicoref_")
+
+
 def _offsets(doc: Doc, name: str) -> list[int]:
     prefix = _key(name, 0)[:2]
     keys: Iterable[Any] = doc.user_data

@@ -3,7 +3,6 @@
 from spacy.language import Language
 from spacy.training import Example
 
-from ..components.inputs import fix_inputs
 from .document import Document
 from .spacy_docs import add_inputs, from_doc, to_doc
 
@@ -15,8 +14,8 @@ def to_example(nlp: Language, document: Document, translation: str | None = "any
     The reference has the same tokens, split where a labelled span needs it.
     """
     predicted = nlp.make_doc(document.text)
+    predicted._.translation = None  # on purpose, so the scorers do not take the reference's
     add_inputs(predicted, document, translation)
-    fix_inputs(predicted)
     tokens = [(token.idx, token.idx + len(token)) for token in predicted]
     return Example(predicted, to_doc(document, nlp.vocab, tokens))
 

@@ -41,7 +41,7 @@ def title_length(text: str) -> int:
     return end if re.search("[，。！？]", text[end : end + 1000]) else 0
 
 
-class Window:
+class Excerpt:
     """Stretches of a text, in order, as one string with a line end for each gap."""
 
     def __init__(self, whole: str, stretches: Iterable[Offsets]) -> None:

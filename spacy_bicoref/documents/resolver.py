@@ -21,7 +21,7 @@ from ..text.parsed_mention import in_parse, parsed_kind
 from ..text.sentences import split_sentences
 from .joining import Book
 from .memory import RecentNames
-from .pieces import Window, cut_pieces, first_break, title_length
+from .pieces import Excerpt, cut_pieces, first_break, title_length
 from .pipeline import Options, resolver_of
 from .record import Record, Result
 from .translation import short_segments
@@ -86,7 +86,7 @@ class _Reader:
     def read(self, piece: Offsets, title: int, chains: bool) -> None:
         start, end = piece
         overlap = title if start - self.overlap <= title else first_break(self.text, start - self.overlap, start)
-        window = Window(self.text, [*self.recent.sentences(), (overlap, min(end + _LOOK_AHEAD, len(self.text)))])
+        window = Excerpt(self.text, [*self.recent.sentences(), (overlap, min(end + _LOOK_AHEAD, len(self.text)))])
         doc = self.nlp(self._doc(window))
         resolution, run = stored_resolution(doc), stored_provenance(doc, "resolved")
         main_names = {name: entity.names[0] for entity in (run.known if run else ()) for name in entity.names}
@@ -98,7 +98,7 @@ class _Reader:
         if end < len(self.text):
             self._remember(seen, links, window, piece, main_names)
 
-    def _doc(self, window: Window) -> Doc:
+    def _doc(self, window: Excerpt) -> Doc:
         doc, english = self.nlp.make_doc(window.text), self.translation
         doc._.translation = window.segments(english, clip=False) if isinstance(english, list) else english
         doc._.speakers = window.segments(self.speakers, clip=True)
@@ -107,7 +107,7 @@ class _Reader:
             keep_from_translator(doc)
         return doc
 
-    def _keep_english(self, doc: Doc, window: Window, piece: Offsets) -> None:
+    def _keep_english(self, doc: Doc, window: Excerpt, piece: Offsets) -> None:
         is_glossed = all(source == "dictionary" for _, source in stored_translation(doc))
         for at, (size, english, _) in read_records(doc, "sentence_alignment"):
             span = window.to_whole((at, at + size))
@@ -116,7 +116,7 @@ class _Reader:
                 if is_glossed:
                     self.result.glossed.add(self.result.english[-1].start)
 
-    def _keep_words(self, doc: Doc, resolution: Resolution, window: Window, piece: Offsets) -> None:
+    def _keep_words(self, doc: Doc, resolution: Resolution, window: Excerpt, piece: Offsets) -> None:
         (reading,), original = read_docs(self.nlp, [doc], needs_parse=False), self.cleaned.to_original
         parse, _ = in_parse(reading.parse(), reading.cleaned.applied(resolution).mentions)
 
@@ -134,7 +134,7 @@ class _Reader:
                 self.result.sentences.append(original(max(start, piece[0]), min(end, piece[1])))
 
     def _remember(
-        self, seen: Resolution, links: list[Link], window: Window, piece: Offsets, known: Container[str]
+        self, seen: Resolution, links: list[Link], window: Excerpt, piece: Offsets, known: Container[str]
     ) -> None:
         turns = [edge for turn in window.segments(self.speakers, clip=True) for edge in turn[:2]]
         sentences = list(map(window.to_whole, split_sentences(window.text, turns)))

@@ -17,7 +17,7 @@ from .aliases import group_aliases
 from .attributes import describe, is_possessive_qi
 from .link import MentionLink
 from .pruning import Finding
-from .speakers import Utterance, find_labels, find_utterances
+from .speakers import SpokenStretch, find_labels, find_utterances
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Discourse:
     findings: list[Finding]
     entities: list[int]  # the first mention that is plainly of the same thing
     utterance_ids: list[int]  # -1 in narration
-    utterances: list[Utterance]
+    utterances: list[SpokenStretch]
     known: dict[int, KnownEntity]
 
     @property

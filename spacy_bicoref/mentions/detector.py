@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..records.hints import Hints
 from ..text.pronouns import PRONOUN
 from .chinese import Discourse, build_discourse
-from .encoder import Encoder
+from .encoder import FrozenEncoder
 from .encoding import Encoding
 from .pruning import Finding, MentionModel
 
@@ -13,7 +13,7 @@ from .pruning import Finding, MentionModel
 @dataclass(frozen=True)
 class Detector:
     scorer: MentionModel
-    encoder: Encoder | None
+    encoder: FrozenEncoder | None
 
     def encode(self, text: str) -> Encoding | None:
         return self.encoder([text])[0] if self.encoder else None

@@ -1,8 +1,8 @@
-"""Encoding the text around pronouns, in windows that are batched across documents."""
+"""Encoding the text around pronouns, a window at a time."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,7 +14,6 @@ from .encoding import HIDDEN_SIZE, Attention, Encoding
 
 WINDOW = 446  # tokens
 LEFT_CONTEXT, RIGHT_CONTEXT = 170, 30  # the least that a pronoun gets, where the text has it
-_BATCH_TOKENS = 1024
 # The vocabulary lacks these marks, and a line end would otherwise vanish.
 _KNOWN_MARKS = str.maketrans("“”‘’…—", "「」『』.-")
 _BARE_LINE_END = re.compile(r"(?<=\w)\n")
@@ -48,7 +47,7 @@ class _Job(NamedTuple):
     pronouns: list[int]  # characters
 
 
-class Encoder:
+class FrozenEncoder:
     def __init__(self, name: str = DEFAULT_ENCODER) -> None:
         self.folder = find_encoder(name)
         self.on_gpu = uses_gpu()
@@ -61,14 +60,10 @@ class Encoder:
 
     def __call__(self, texts: Sequence[str]) -> list[Encoding]:
         """Encode cleaned texts."""
-        encodings, jobs = [], []
-        for text in texts:
-            encoding, planned = self._plan(text)
-            encodings.append(encoding)
-            jobs += planned
-        for batch in _batches(jobs):
-            self._run(batch)
-        return encodings
+        plans = list(map(self._plan, texts))
+        for job in (job for _, jobs in plans for job in jobs):
+            self._run(job)
+        return [encoding for encoding, _ in plans]
 
     def _plan(self, text: str) -> tuple[Encoding, list[_Job]]:
         pieces = self._tokenizer.encode(_BARE_LINE_END.sub("。", text).translate(_KNOWN_MARKS))
@@ -93,32 +88,17 @@ class Encoder:
             previous_end = end
         return encoding, jobs
 
-    def _run(self, batch: Sequence[_Job]) -> None:
-        ids = np.array([job.ids + [0] * (_padded(job) - len(job.ids)) for job in batch])
+    def _run(self, job: _Job) -> None:
+        ids = np.array([job.ids + [0] * (-len(job.ids) % 8)])
         mask = np.where(ids == 0, np.float32(-1e4), np.float32(0))[:, None, None]
         session = open_session(self.folder, self.on_gpu, os.getpid())
         outputs = [f"states{LAYERS}", *(f"attention{layer + 1}" for layer in range(LAYERS))]
         hidden, *attentions = session.run(outputs, {"ids": ids, "mask": mask})
-        for row, job in enumerate(batch):
-            encoding, offset, inner = job.encoding, job.start - 1, slice(1, len(job.ids) - 1)
-            states = hidden[row, job.fresh_from - offset : job.fresh_until - offset]
-            encoding.hidden[encoding.rows[job.fresh_from : job.fresh_until]] = states
-            for pronoun in job.pronouns:
-                at = encoding.tokens[pronoun] - offset
-                both = [a[row, :, at, inner] for a in attentions] + [a[row, :, inner, at] for a in attentions]
-                roots = np.rint(255 * np.sqrt(np.concatenate(both).T)).astype(np.uint8, order="C")
-                encoding.attention[pronoun] = Attention(job.start, roots)
-
-
-def _padded(job: _Job) -> int:
-    """A window's padding depends on that window alone, so its states are the same in any batch."""
-    return -(-len(job.ids) // 8) * 8
-
-
-def _batches(jobs: Sequence[_Job]) -> Iterator[list[_Job]]:
-    by_length: dict[int, list[_Job]] = {}
-    for job in jobs:
-        by_length.setdefault(_padded(job), []).append(job)
-    for length, alike in by_length.items():
-        size = max(1, _BATCH_TOKENS // length)
-        yield from (alike[i : i + size] for i in range(0, len(alike), size))
+        encoding, offset, inner = job.encoding, job.start - 1, slice(1, len(job.ids) - 1)
+        states = hidden[0, job.fresh_from - offset : job.fresh_until - offset]
+        encoding.hidden[encoding.rows[job.fresh_from : job.fresh_until]] = states
+        for pronoun in job.pronouns:
+            at = encoding.tokens[pronoun] - offset
+            both = [a[0, :, at, inner] for a in attentions] + [a[0, :, inner, at] for a in attentions]
+            roots = np.rint(255 * np.sqrt(np.concatenate(both).T)).astype(np.uint8, order="C")
+            encoding.attention[pronoun] = Attention(job.start, roots)

@@ -26,7 +26,7 @@ _REACH = 120  # characters of narration searched for a speaker
 
 
 @dataclass
-class Utterance:
+class SpokenStretch:
     start: int
     end: int
     source: Literal["given", "label", "before", "after", "continued", "guessed"]
@@ -53,11 +53,13 @@ def find_labels(text: str) -> list[tuple[Offsets, Offsets]]:
 
 def find_utterances(
     parse: Parse, mentions: Sequence[ParsedMention], given: Sequence[Segment], labels: Sequence[tuple[Offsets, Offsets]]
-) -> list[Utterance]:
+) -> list[SpokenStretch]:
     """Turns, then quotations, which may lie inside turns."""
     text, position = parse.text, {(mention.start, mention.end): i for i, mention in enumerate(mentions)}
-    turns = [Utterance(start, end, "given", name) for start, end, name in sorted(given)]
-    turns = turns or [Utterance(*said, "label", text[slice(*name)], position.get(name, -1)) for name, said in labels]
+    turns = [SpokenStretch(start, end, "given", name) for start, end, name in sorted(given)]
+    turns = turns or [
+        SpokenStretch(*said, "label", text[slice(*name)], position.get(name, -1)) for name, said in labels
+    ]
     for previous, turn in pairwise(turns):
         turn.turn = previous.turn + (turn.speaker != previous.speaker)
     return turns + _Attribution(parse, mentions).quotations(turns[-1].turn + 2 if turns else 0)
@@ -68,11 +70,11 @@ class _Attribution:
         self.parse, self.mentions = parse, mentions
         self.starts = [mention.start for mention in mentions]
 
-    def quotations(self, turn: int) -> list[Utterance]:
+    def quotations(self, turn: int) -> list[SpokenStretch]:
         text = self.parse.text
         spans = [(a, b) for a, b in find_quotations(text) if _SPEECH.search(text, a, b) or text[a - 1 : a] == "："]
-        utterances: list[Utterance] = []
-        voices: list[Utterance] = []  # the first quotation of each turn
+        utterances: list[SpokenStretch] = []
+        voices: list[SpokenStretch] = []  # the first quotation of each turn
         for i, (start, end) in enumerate(spans):
             floor = max(spans[i - 1][1] if i else 0, start - _REACH)
             ceiling = min(spans[i + 1][0] if i + 1 < len(spans) else len(text), end + _REACH)
@@ -92,25 +94,25 @@ class _Attribution:
                 voices.append(utterance)
         return utterances
 
-    def _name(self, utterance: Utterance) -> str:
+    def _name(self, utterance: SpokenStretch) -> str:
         mention = self.mentions[utterance.speaker_mention] if utterance.speaker_mention >= 0 else None
         if mention is None or (mention.kind == "pronoun" and mention.person != 1):
             return f"#{utterance.turn}"
         return mention.text
 
-    def _attribute(self, start: int, end: int, before: str, after: str) -> Utterance:
+    def _attribute(self, start: int, end: int, before: str, after: str) -> SpokenStretch:
         lead = before.removesuffix("\n") if before.endswith(("：\n", "，\n")) else before
         lead_line = lead.rpartition("\n")[2]
         lead_start = start - len(before) + len(lead) - len(lead_line)
         earlier = self._subjects(lead_start, lead_start + len(lead_line))
         if earlier and (lead_line.endswith(("：", "，")) or _SPEECH_VERB.search(lead_line[-3:])):
-            return Utterance(start, end, "before", speaker_mention=earlier[-1])
+            return SpokenStretch(start, end, "before", speaker_mention=earlier[-1])
         tag = re.split("[。！？]", after)[0]
         later = self._subjects(end, end + len(tag))
         # A clause that ends in a colon introduces the next quotation instead.
         if later and (_SPEECH_VERB.search(tag) or not earlier) and not (tag.endswith("：") and "，" not in tag):
-            return Utterance(start, end, "after", speaker_mention=later[0])
-        return Utterance(start, end, "guessed", speaker_mention=earlier[-1] if earlier else -1)
+            return SpokenStretch(start, end, "after", speaker_mention=later[0])
+        return SpokenStretch(start, end, "guessed", speaker_mention=earlier[-1] if earlier else -1)
 
     def _subjects(self, start: int, end: int) -> list[int]:
         """In each clause of a stretch, the first person who is not an object or a modifier."""

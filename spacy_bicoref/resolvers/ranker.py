@@ -16,7 +16,6 @@ from .features.bilingual import BilingualPairs
 from .features.entity_state import EntityState
 from .features.mention_table import ROLES, MentionTable
 
-OUTPUTS = ("antecedent", "referent", "part")
 TAKES_PARTS = np.array([*(pronoun_form(base).number == "plural" for base in BASES), False])
 _JOINS_ENTITY = 0.3  # a weaker link does not add the pronoun to the entity that later ones see
 _PROMINENCE = np.array([1.0 if "subject" in role else 0.002 if role == "possessor" else 0.03 for role in ROLES])
@@ -86,6 +85,7 @@ class Ranker:
                 reading.leave(pronoun)
                 continue
             block = reading.state.block(pronoun, mentions, fits[items])
+            # A column each for being the antecedent, the referent, and one part of a plural.
             scores = self.network.finish(static + self.network.project(len(blocks), block))
             probabilities = reading.choose(pronoun, mentions, scores, offsets[items])
             if watch:

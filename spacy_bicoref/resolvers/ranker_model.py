@@ -8,7 +8,7 @@ from ..encoder.runtime import DEFAULT_ENCODER
 from ..errors import BicorefError
 from ..mentions.chinese import Discourse
 from ..mentions.detector import Detector
-from ..mentions.encoder import Encoder
+from ..mentions.encoder import FrozenEncoder
 from ..model import ModelSettings, WeighedCandidate
 from ..records.hints import Hints
 from ..records.offsets import Offsets
@@ -29,7 +29,7 @@ class RankerModel:
             raise BicorefError('Only the accurate preset has an encoder. Set "preset" to "accurate" as well.')
         self.weights = RankerWeights.from_archive(archive) if archive else bundled_weights(preset)
         self.detector = Detector(
-            self.weights.mentions, Encoder(encoder or DEFAULT_ENCODER) if preset == "accurate" else None
+            self.weights.mentions, FrozenEncoder(encoder or DEFAULT_ENCODER) if preset == "accurate" else None
         )
 
     def find_mentions(self, text: str, hints: Hints, threshold: float | None) -> Sequence[Mention]:

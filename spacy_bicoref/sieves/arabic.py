@@ -8,14 +8,14 @@ from ..records.offsets import Offsets
 from ..text.parse import Parse
 from ..text.parsed_mention import ParsedMention
 from .parameters import SieveParameters
-from .passage import Passage, Wording
+from .passage import SievePassage, Wording
 
 # Vowel marks and the stretching stroke, which writers add or leave out at will.
 _OPTIONAL = re.compile("[\u064b-\u0652\u0670\u0640]")
 _PRONOUNS = word_set("هو هي هم هن هما أنا نحن أنت أنتم أنتن أنتما ه ها ك كم كن كما ي ني نا")
 
 
-def arabic_passage(text: str, spans: Iterable[Offsets], parameters: SieveParameters) -> Passage:
+def arabic_passage(text: str, spans: Iterable[Offsets], parameters: SieveParameters) -> SievePassage:
     mentions, wordings = [], []
     for start, end in sorted(set(spans), key=lambda span: (span[0], -span[1])):
         if words := _OPTIONAL.sub("", text[start:end]).split():
@@ -25,4 +25,4 @@ def arabic_passage(text: str, spans: Iterable[Offsets], parameters: SieveParamet
             wordings.append(Wording(string, head))
     likelihoods = [parameters.head_likelihood(mention.head_word, mention.kind) for mention in mentions]
     parse = Parse(text, [], [], [], [], [], [], [], [], [])
-    return Passage(parameters, parse, mentions, wordings, likelihoods, [None] * len(mentions))
+    return SievePassage(parameters, parse, mentions, wordings, likelihoods, [None] * len(mentions))

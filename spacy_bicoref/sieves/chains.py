@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .parameters import Tuning
-from .passage import Passage, Proposals
+from .passage import Proposals, SievePassage
 
 
 class RuleMatch(NamedTuple):
@@ -15,14 +15,14 @@ class RuleMatch(NamedTuple):
 
 
 @dataclass(slots=True)
-class Cluster:
+class PartialChain:
     members: list[int]
     words: set[str]
     values: tuple[set[str], ...]  # the known numbers, genders, animacies, entity types, and genders of pronouns
     names: set[str]  # the heads of its names
     known: Hashable
 
-    def absorb(self, other: "Cluster") -> None:
+    def absorb(self, other: "PartialChain") -> None:
         self.members += other.members
         self.words |= other.words
         self.names |= other.names
@@ -31,17 +31,17 @@ class Cluster:
             own |= more
 
 
-class Entities(dict[int, Cluster]):
+class Entities(dict[int, PartialChain]):
     """Each mention's entity, made when it is first asked for."""
 
-    def __init__(self, passage: Passage) -> None:
+    def __init__(self, passage: SievePassage) -> None:
         self.passage = passage
 
-    def __missing__(self, i: int) -> Cluster:
+    def __missing__(self, i: int) -> PartialChain:
         mention, wording = self.passage.mentions[i], self.passage.wordings[i]
         said = mention.gender if mention.kind == "pronoun" else "unknown"
         values = (mention.number, mention.gender, mention.animacy, mention.entity_type or "unknown", said)
-        entity = self[i] = Cluster(
+        entity = self[i] = PartialChain(
             [i],
             set(wording.words),
             tuple([set() if value == "unknown" else {value} for value in values]),
@@ -52,7 +52,7 @@ class Entities(dict[int, Cluster]):
 
 
 class Chains:
-    def __init__(self, passage: Passage, tuning: Tuning) -> None:
+    def __init__(self, passage: SievePassage, tuning: Tuning) -> None:
         self.passage, self.tuning = passage, tuning
         self.mentions, self.wordings = passage.mentions, passage.wordings
         self.entities = Entities(passage)
@@ -84,7 +84,7 @@ Condition = Callable[[Chains, int, int], bool]  # of a candidate and the mention
 class Rule(NamedTuple):
     sieve: str
     name: str
-    propose: Callable[[Passage], Proposals]
+    propose: Callable[[SievePassage], Proposals]
     conditions: tuple[Condition, ...] = ()
     certain: bool = False  # it passes on what the user or a resolver said, so no probability overrules it
     required: tuple[Condition, ...] = ()  # these have no switch
@@ -93,13 +93,13 @@ class Rule(NamedTuple):
     def switches(self) -> list[str]:
         return [f"{self.name}.{condition.__name__}" for condition in self.conditions]
 
-    def proposals(self, passage: Passage) -> Proposals:
+    def proposals(self, passage: SievePassage) -> Proposals:
         if self.propose not in passage.proposals:
             passage.proposals[self.propose] = self.propose(passage)
         return passage.proposals[self.propose]
 
 
-def run_rules(rules: Sequence[Rule], passage: Passage, tuning: Tuning) -> Chains:
+def run_rules(rules: Sequence[Rule], passage: SievePassage, tuning: Tuning) -> Chains:
     chains = Chains(passage, tuning)
     for rule in rules:
         if proposals := rule.proposals(passage):

@@ -15,7 +15,7 @@ from ..text.parse import Parse
 from ..text.parsed_mention import ParsedMention
 from .chains import run_rules
 from .parameters import SieveParameters
-from .passage import Passage, Wording
+from .passage import SievePassage, Wording
 from .rules import RULES
 
 _MEASURE = "[个位名只家条本座所些种项件张台辆群部款场次支艘份]"
@@ -34,14 +34,14 @@ def chinese_passage(
     parameters: SieveParameters,
     links: Sequence[MentionLink] | None = None,
     newswire: bool = False,
-) -> Passage:
+) -> SievePassage:
     parse = discourse.parse
     mentions = [
         _with_likely_sex(completed(mention, parameters.word_lists), finding)
         for mention, finding in zip(discourse.mentions, discourse.findings, strict=True)
     ]
     clause_ends = [match.end() for match in _CLAUSE_END.finditer(parse.text)]
-    return Passage(
+    return SievePassage(
         parameters,
         parse,
         mentions,

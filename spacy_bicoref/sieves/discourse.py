@@ -1,43 +1,43 @@
 """The candidates of the discourse sieve: speakers, addressees and reflexives."""
 
-from ..mentions.speakers import Utterance
-from .passage import Passage, Proposals, by_same
+from ..mentions.speakers import SpokenStretch
+from .passage import Proposals, SievePassage, by_same
 
 _REFLEXIVE_REACH = 12  # mentions
 
 
-def _of_person(passage: Passage, person: int) -> list[int]:
+def _of_person(passage: SievePassage, person: int) -> list[int]:
     return [i for i in passage.pronouns if passage.mentions[i].person == person]
 
 
-def same_speaker_i(passage: Passage) -> Proposals:
+def same_speaker_i(passage: SievePassage) -> Proposals:
     mentions = passage.mentions
     return by_same(_of_person(passage, 1), lambda i: (mentions[i].speaker, mentions[i].number))
 
 
-def same_speaker_you(passage: Passage) -> Proposals:
+def same_speaker_you(passage: SievePassage) -> Proposals:
     mentions = passage.mentions
     return by_same(_of_person(passage, 2), lambda i: (mentions[i].speaker, mentions[i].number))
 
 
-def _naming(passage: Passage, utterance: Utterance | None, by_text: dict[str, int]) -> list[int]:
+def _naming(passage: SievePassage, utterance: SpokenStretch | None, by_text: dict[str, int]) -> list[int]:
     if utterance is None:
         return []
     found = utterance.speaker_mention if utterance.speaker_mention >= 0 else by_text.get(utterance.speaker, -1)
     return [found] if found >= 0 else []
 
 
-def _first_by_text(passage: Passage) -> dict[str, int]:
+def _first_by_text(passage: SievePassage) -> dict[str, int]:
     return {passage.mentions[i].text: i for i in reversed(passage.phrases)}
 
 
-def speaker(passage: Passage) -> Proposals:
+def speaker(passage: SievePassage) -> Proposals:
     """ "I" and the mention that names its speaker."""
     by_text = _first_by_text(passage)
     return [(i, found) for i in _of_person(passage, 1) if (found := _naming(passage, passage.utterances[i], by_text))]
 
 
-def addressee(passage: Passage) -> Proposals:
+def addressee(passage: SievePassage) -> Proposals:
     """ "You" and the other party to the conversation, named or as "I"."""
     mentions, by_text = passage.mentions, _first_by_text(passage)
     says_i = {mentions[i].speaker: i for i in reversed(_of_person(passage, 1)) if mentions[i].number != "plural"}
@@ -49,7 +49,7 @@ def addressee(passage: Passage) -> Proposals:
     return proposals
 
 
-def reflexive(passage: Passage) -> Proposals:
+def reflexive(passage: SievePassage) -> Proposals:
     """A reflexive and the subjects before it in its sentence."""
     mentions, wordings = passage.mentions, passage.wordings
     return [

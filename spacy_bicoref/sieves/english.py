@@ -6,12 +6,12 @@ from itertools import accumulate, groupby
 
 from ..alignment.english_mentions import find_english_mentions, quotation_numbers
 from ..lexicon.english_words import word_set
-from ..mentions.speakers import Utterance
+from ..mentions.speakers import SpokenStretch
 from ..records.offsets import Segment
 from ..text.parse import Parse
 from ..text.parsed_mention import ParsedMention
 from .parameters import SieveParameters
-from .passage import Passage, Wording
+from .passage import SievePassage, Wording
 
 _STOP_TAGS = frozenset({"DT", "POS", ",", ".", ":", "``", "''", "HYPH", "-LRB-", "-RRB-"})
 _MODIFIER_TAGS = ("NN", "JJ", "CD", "VB")
@@ -30,14 +30,14 @@ def english_passage(
     parameters: SieveParameters,
     speakers: Sequence[Segment] = (),
     mentions: list[ParsedMention] | None = None,
-) -> Passage:
+) -> SievePassage:
     mentions = find_english_mentions(parse) if mentions is None else mentions
     surnames = {m.head_word for m in mentions if m.kind == "name" and m.animacy == "animate" and m.first < m.head}
     for mention in mentions:
         if mention.kind == "name" and mention.first == mention.head and mention.head_word in surnames:
             mention.gender = "unknown"  # the counts for a bare surname say only that most in the news are men
     turns = _utterances(parse, mentions, speakers)
-    utterances: list[Utterance | None] = [None] * len(mentions)
+    utterances: list[SpokenStretch | None] = [None] * len(mentions)
     starts = [mention.start for mention in mentions]
     for turn in turns:
         for i in range(bisect_left(starts, turn.start), bisect_left(starts, turn.end)):
@@ -47,7 +47,7 @@ def english_passage(
     likelihoods = [
         parameters.head_likelihood(wording.head, m.kind) for wording, m in zip(wordings, mentions, strict=True)
     ]
-    return Passage(parameters, parse, mentions, wordings, likelihoods, utterances, turns)
+    return SievePassage(parameters, parse, mentions, wordings, likelihoods, utterances, turns)
 
 
 def _wording(parse: Parse, mention: ParsedMention, clause: int) -> Wording:
@@ -72,12 +72,12 @@ def _wording(parse: Parse, mention: ParsedMention, clause: int) -> Wording:
     )
 
 
-def _utterances(parse: Parse, mentions: Sequence[ParsedMention], speakers: Sequence[Segment]) -> list[Utterance]:
+def _utterances(parse: Parse, mentions: Sequence[ParsedMention], speakers: Sequence[Segment]) -> list[SpokenStretch]:
     """The given turns, then quotations, each spoken by the subject of a verb of speech beside it."""
-    turns: list[Utterance] = []
+    turns: list[SpokenStretch] = []
     for start, end, name in sorted(speakers):
         turn = turns[-1].turn + (turns[-1].speaker != name) if turns else 0
-        turns.append(Utterance(start, end, "given", name, turn=turn))
+        turns.append(SpokenStretch(start, end, "given", name, turn=turn))
     numbers = quotation_numbers(parse)
     sayers = {
         parse.heads[m.head]: i
@@ -99,6 +99,6 @@ def _utterances(parse: Parse, mentions: Sequence[ParsedMention], speakers: Seque
         else:
             turn += 1 if previous and start - previous.end < _CONVERSATION else 2
             name = mentions[sayer].text if sayer >= 0 and mentions[sayer].kind == "name" else f"#{turn}"
-        previous = Utterance(start, parse.end(last), "after" if sayer >= 0 else "guessed", name, sayer, turn)
+        previous = SpokenStretch(start, parse.end(last), "after" if sayer >= 0 else "guessed", name, sayer, turn)
         turns.append(previous)
     return turns

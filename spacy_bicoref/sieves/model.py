@@ -12,11 +12,11 @@ from ..records.resolution import Link, Merge, Resolution
 from .chains import run_rules
 from .chinese import chinese_passage, inner_names, with_findings, without_entities
 from .parameters import SieveParameters, Tuning
-from .passage import Passage
+from .passage import SievePassage
 from .rules import RULES
 
 
-def resolve_passage(passage: Passage, tuning: Tuning, known: Resolution | None = None) -> Resolution:
+def resolve_passage(passage: SievePassage, tuning: Tuning, known: Resolution | None = None) -> Resolution:
     """`known` holds what is known of the passage besides its chains."""
     known = known or Resolution(tuple(m.record(p) for m, p in zip(passage.mentions, passage.likelihoods, strict=True)))
     chains, spans = run_rules(RULES[passage.parameters.language], passage, tuning), [m.span for m in known.mentions]

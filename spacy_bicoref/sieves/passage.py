@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..mentions.link import MentionLink
-from ..mentions.speakers import Utterance
+from ..mentions.speakers import SpokenStretch
 from ..text.parse import Parse
 from ..text.parsed_mention import ParsedMention
 from .parameters import SieveParameters
@@ -35,7 +35,7 @@ class Wording(NamedTuple):
 
 
 @dataclass
-class Passage:
+class SievePassage:
     """The lists have one entry for each mention."""
 
     parameters: SieveParameters
@@ -43,8 +43,8 @@ class Passage:
     mentions: list[ParsedMention]
     wordings: list[Wording]
     likelihoods: list[float]
-    utterances: list[Utterance | None]  # None in narration
-    turns: list[Utterance] = field(default_factory=list)  # every utterance, with or without a mention
+    utterances: list[SpokenStretch | None]  # None in narration
+    turns: list[SpokenStretch] = field(default_factory=list)  # every utterance, with or without a mention
     known: Mapping[int, Hashable] = field(default_factory=dict)
     links: Sequence[MentionLink] | None = None  # a pronoun resolver's, to take the pronoun sieve's place
     newswire: bool = False
@@ -74,7 +74,7 @@ class Passage:
         return flags
 
     @cached_property
-    def addressees(self) -> dict[int, Utterance]:
+    def addressees(self) -> dict[int, SpokenStretch]:
         """For each turn, the other speaker's turn before it, or failing that after it."""
         firsts = {utterance.turn: utterance for utterance in reversed(self.turns)}
         return {
@@ -84,7 +84,7 @@ class Passage:
             if other and other.speaker != own.speaker
         }
 
-    def addressee(self, mention: int) -> Utterance | None:
+    def addressee(self, mention: int) -> SpokenStretch | None:
         utterance = self.utterances[mention]
         return self.addressees.get(utterance.turn) if utterance else None
 
@@ -107,7 +107,7 @@ def by_same(mentions: Iterable[int], key: Callable[[int], Hashable]) -> Proposal
     return by_keys(mentions, lambda i: (key(i),), lambda i: (key(i),))
 
 
-def by_short_form(passage: Passage, short_forms: Callable[[int], Iterable[str]]) -> Proposals:
+def by_short_form(passage: SievePassage, short_forms: Callable[[int], Iterable[str]]) -> Proposals:
     """Pairs of which one, earlier or later, is a short form of the other."""
     wordings, phrases = passage.wordings, passage.phrases
     present = {wordings[i].core for i in phrases}

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from ..lexicon import persons
 from ..lexicon.dictionary import bundled_dictionary
-from .passage import Passage, Proposals, by_keys, by_same, by_short_form
+from .passage import Proposals, SievePassage, by_keys, by_same, by_short_form
 
 _LONGEST_ENDING = 12  # characters
 _NEIGHBOURS = 8  # mentions
@@ -17,29 +17,29 @@ _ALSO_CALLED = re.compile("[，(（]?(?:以下)?(?:[又也亦简俗全通下]称
 _COPULAS = frozenset({"是", "为", "is", "was", "are", "were"})
 
 
-def known_entity(passage: Passage) -> Proposals:
+def known_entity(passage: SievePassage) -> Proposals:
     return by_same(sorted(passage.known), passage.known.__getitem__)
 
 
-def embedded_head(passage: Passage) -> Proposals:
+def embedded_head(passage: SievePassage) -> Proposals:
     """One mention inside another with the very same head token, which only newswire is labelled to link."""
     return by_same(passage.phrases, lambda i: passage.mentions[i].head) if passage.newswire else []
 
 
-def same_string(passage: Passage) -> Proposals:
+def same_string(passage: SievePassage) -> Proposals:
     return by_same(passage.phrases, lambda i: passage.wordings[i].string)
 
 
-def same_head(passage: Passage) -> Proposals:
+def same_head(passage: SievePassage) -> Proposals:
     return by_same(passage.phrases, lambda i: passage.wordings[i].head)
 
 
-def same_proper_head(passage: Passage) -> Proposals:
+def same_proper_head(passage: SievePassage) -> Proposals:
     names = [i for i in passage.phrases if passage.parse.tags[passage.mentions[i].head] in ("NR", "NNP", "NNPS")]
     return by_same(names, lambda i: passage.wordings[i].head)
 
 
-def _close_pairs(passage: Passage) -> Iterator[tuple[int, int, str]]:
+def _close_pairs(passage: SievePassage) -> Iterator[tuple[int, int, str]]:
     """A phrase, a mention soon after it, and the text between them."""
     mentions = passage.mentions
     for a in passage.phrases:
@@ -48,7 +48,7 @@ def _close_pairs(passage: Passage) -> Iterator[tuple[int, int, str]]:
                 yield a, b, passage.parse.text[mentions[a].end : mentions[b].start].strip()
 
 
-def apposition(passage: Passage) -> Proposals:
+def apposition(passage: SievePassage) -> Proposals:
     parse, mentions = passage.parse, passage.mentions
     return [
         (b, [a])
@@ -58,7 +58,7 @@ def apposition(passage: Passage) -> Proposals:
     ]
 
 
-def predicate_nominative(passage: Passage) -> Proposals:
+def predicate_nominative(passage: SievePassage) -> Proposals:
     return [
         (b, [a])
         for a, b, between in _close_pairs(passage)
@@ -66,7 +66,7 @@ def predicate_nominative(passage: Passage) -> Proposals:
     ]
 
 
-def acronym(passage: Passage) -> Proposals:
+def acronym(passage: SievePassage) -> Proposals:
     """IBM for International Business Machines, and 北大 for 北京大学."""
 
     def forms(i: int) -> list[str]:
@@ -82,7 +82,7 @@ def acronym(passage: Passage) -> Proposals:
     return by_short_form(passage, forms)
 
 
-def foreign_name(passage: Passage) -> Proposals:
+def foreign_name(passage: SievePassage) -> Proposals:
     """萨达姆 for 萨达姆·侯赛因, also where a title comes first."""
 
     def forms(i: int) -> list[str]:
@@ -92,7 +92,7 @@ def foreign_name(passage: Passage) -> Proposals:
     return by_short_form(passage, forms)
 
 
-def surname_and_title(passage: Passage) -> Proposals:
+def surname_and_title(passage: SievePassage) -> Proposals:
     """陈总统 for 陈水扁总统 or 陈水扁, and 老陈 likewise."""
 
     def surname(i: int, short: bool) -> list[str]:
@@ -114,7 +114,7 @@ def surname_and_title(passage: Passage) -> Proposals:
     )
 
 
-def country_name(passage: Passage) -> Proposals:
+def country_name(passage: SievePassage) -> Proposals:
     """多国 for 多米尼加, and 美方 for 美国."""
     dictionary = bundled_dictionary()
 
@@ -132,7 +132,7 @@ def country_name(passage: Passage) -> Proposals:
     return by_short_form(passage, forms)
 
 
-def same_ending(passage: Passage) -> Proposals:
+def same_ending(passage: SievePassage) -> Proposals:
     """One phrase ends the other, wherever the segmenter cut them: 联邦调查局 and 美国联邦调查局."""
 
     def forms(i: int) -> list[str]:
@@ -142,7 +142,7 @@ def same_ending(passage: Passage) -> Proposals:
     return by_short_form(passage, forms)
 
 
-def same_beginning(passage: Passage) -> Proposals:
+def same_beginning(passage: SievePassage) -> Proposals:
     """A name without the word for its kind or its title: 苹果 and 苹果公司."""
 
     def forms(i: int) -> list[str]:
@@ -152,7 +152,7 @@ def same_beginning(passage: Passage) -> Proposals:
     return by_short_form(passage, forms)
 
 
-def demonstrative_head(passage: Passage) -> Proposals:
+def demonstrative_head(passage: SievePassage) -> Proposals:
     """该区 and an earlier phrase that ends in 区."""
     wordings = passage.wordings
     return by_keys(
@@ -162,7 +162,7 @@ def demonstrative_head(passage: Passage) -> Proposals:
     )
 
 
-def demonstrative_name(passage: Passage) -> Proposals:
+def demonstrative_name(passage: SievePassage) -> Proposals:
     """该片 or 这位老将, and a name that was lately a subject."""
     mentions, wordings = passage.mentions, passage.wordings
 
@@ -176,7 +176,7 @@ def demonstrative_name(passage: Passage) -> Proposals:
     return by_keys(passage.phrases, lambda i: [0] * is_topic(i), lambda i: [0] * points_back(i))
 
 
-def lexical_pair(passage: Passage) -> Proposals:
+def lexical_pair(passage: SievePassage) -> Proposals:
     wordings, partners = passage.wordings, passage.parameters.partners
     # Whom "I" and "you" stand for goes by the speaker, however often the words corefer elsewhere.
     unspoken = [i for i, mention in enumerate(passage.mentions) if not (mention.speaker and mention.person in (1, 2))]

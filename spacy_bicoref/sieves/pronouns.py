@@ -4,7 +4,7 @@ from math import log
 from operator import mul
 from typing import NamedTuple
 
-from .passage import Passage, Proposals
+from .passage import Proposals, SievePassage
 
 _WINDOW = 30  # mentions
 
@@ -33,7 +33,7 @@ WEIGHTS = {
 }
 
 
-def _evidence(passage: Passage, a: int, b: int) -> tuple[float, ...]:
+def _evidence(passage: SievePassage, a: int, b: int) -> tuple[float, ...]:
     """What the points of `Salience` multiply."""
     first, second, wording = passage.mentions[a], passage.mentions[b], passage.wordings[a]
     is_pronoun = first.kind == "pronoun"
@@ -54,7 +54,7 @@ def _evidence(passage: Passage, a: int, b: int) -> tuple[float, ...]:
     )
 
 
-def salient(passage: Passage) -> Proposals:
+def salient(passage: SievePassage) -> Proposals:
     if passage.links is not None:
         return []
     weights = WEIGHTS[passage.parameters.language]
@@ -67,7 +67,7 @@ def salient(passage: Passage) -> Proposals:
     return proposals
 
 
-def linked_antecedent(passage: Passage) -> Proposals:
+def linked_antecedent(passage: SievePassage) -> Proposals:
     """A pronoun that stands for several separate phrases is in the chain of none of them."""
     return [
         (link.pronoun, [link.antecedent])
@@ -76,5 +76,5 @@ def linked_antecedent(passage: Passage) -> Proposals:
     ]
 
 
-def linked_referent(passage: Passage) -> Proposals:
+def linked_referent(passage: SievePassage) -> Proposals:
     return [(link.pronoun, link.referents) for link in passage.links or () if len(link.referents) == 1]

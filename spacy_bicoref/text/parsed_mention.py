@@ -39,9 +39,6 @@ class ParsedMention:
         """By where it starts, and the outer of two nested mentions first."""
         return self.start, -self.end
 
-    def contains(self, other: "ParsedMention") -> bool:
-        return self.start <= other.start and other.end <= self.end
-
     def record(self, likelihood: float = 1.0, finding: tuple = ()) -> Mention:
         kind: Any = self.kind if self.kind in ("pronoun", "name") else "nominal"
         attributes = self.gender, self.number, self.animacy, self.speaker, likelihood, self.head_word

@@ -13,7 +13,7 @@ from spacy.util import minibatch
 from tqdm import tqdm
 
 from ..encoder.runtime import LAYERS
-from ..mentions.encoder import WINDOW, Encoder
+from ..mentions.encoder import WINDOW, FrozenEncoder
 from ..mentions.encoding import Attention, Encoding
 from ..translation.cache import private_cache
 
@@ -29,7 +29,7 @@ def cached_parses(nlp: Language, texts: Sequence[str], folder: Path | None) -> l
     return [next(DocBin().from_bytes(data).get_docs(nlp.vocab)) for data in stored]
 
 
-def cached_encodings(encoder: Encoder, texts: Sequence[str], folder: Path | None) -> list[Encoding]:
+def cached_encodings(encoder: FrozenEncoder, texts: Sequence[str], folder: Path | None) -> list[Encoding]:
     def encode(batch: Sequence[str]) -> list[bytes]:
         return [_pack(encoding) for encoding in encoder(batch)]
 

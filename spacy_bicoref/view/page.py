@@ -10,11 +10,11 @@ from spacy.tokens import Doc
 
 from ..components.annotations import get_alignments
 from ..components.inputs import stored_translation
-from ..components.resolution import stored_links
+from ..components.resolution import stored_resolution
 from ..errors import BicorefError
 from ..records.offsets import Offsets, Segment
-from ..records.resolution import Link
-from .entities import Entity, group_entities
+from ..records.resolution import Link, Resolution
+from .colours import Colour, group_entities
 
 _HUES = (215, 350, 140, 35, 275, 185, 75, 315, 15, 245)
 _LEGEND_SIZE = 16
@@ -37,19 +37,10 @@ def render(doc: Doc, title: str = "") -> Page:
     """The text with its entities in colour, each pronoun tied to its referent, and the English beside it."""
     if not isinstance(doc, Doc) or "pronouns" not in doc.spans:
         raise BicorefError('render takes a Doc from a pipeline with "bilingual_pronoun". Add it, then run the text.')
-    links = stored_links(doc)
-    linked = {i for link in links for i in range(*link.pronoun)}
-    pronouns = [(span.start_char, span.end_char) for span in doc.spans["pronouns"]]
-    unlinked = [span for span in pronouns if linked.isdisjoint(range(*span))]
     english = [Segment(a.chinese.start_char, a.chinese.end_char, a.english) for a in get_alignments(doc, "sentence")]
     glosses = {segment.text for segment, source in stored_translation(doc) if source == "dictionary"}
-    chains = [
-        [(span.start_char, span.end_char) for span in group]
-        for key, group in doc.spans.items()
-        if key.startswith("coref_clusters_")
-    ]
     glossed = {segment.start for segment in english if segment.text in glosses}
-    return Page(head(title) + article(title, doc.text, links, unlinked, english, glossed, chains))
+    return Page(head(title) + article(title, doc.text, stored_resolution(doc), english, glossed))
 
 
 def head(title: str = "") -> str:
@@ -64,17 +55,9 @@ def head(title: str = "") -> str:
     )
 
 
-def article(
-    title: str,
-    text: str,
-    links: Sequence[Link],
-    pronouns: Sequence[Offsets],
-    english: Sequence[Segment],
-    glossed: Container[int],
-    chains: Sequence[Sequence[Offsets]] = (),
-) -> str:
+def article(title: str, text: str, resolution: Resolution, english: Sequence[Segment], glossed: Container[int]) -> str:
     """One text. `glossed` holds the starts of the English segments that the dictionary wrote."""
-    entities = group_entities(text, links, chains)
+    links, pronouns, entities = resolution.links, resolution.pronouns, group_entities(text, resolution)
     tags = _opening_tags(text, links, pronouns, entities)
     kinds = {segment.start in glossed for segment in english}
     total = len({*pronouns, *(link.pronoun for link in links)})
@@ -107,7 +90,7 @@ def _colour(number: int) -> str:
     return f'data-entity="{number}" style="--hue:{_HUES[number % len(_HUES)]}"'
 
 
-def _legend(entities: Sequence[Entity]) -> str:
+def _legend(entities: Sequence[Colour]) -> str:
     named = [(number, entity) for number, entity in enumerate(entities) if entity.name]
     largest = sorted(named, key=lambda entry: -len(entry[1].mentions))[:_LEGEND_SIZE]
     items = (
@@ -118,7 +101,7 @@ def _legend(entities: Sequence[Entity]) -> str:
 
 
 def _opening_tags(
-    text: str, links: Sequence[Link], pronouns: Sequence[Offsets], entities: Sequence[Entity]
+    text: str, links: Sequence[Link], pronouns: Sequence[Offsets], entities: Sequence[Colour]
 ) -> dict[Offsets, str]:
     def quoted(span: Offsets) -> str:
         return " ".join(text[span[0] : span[1]].split())
@@ -129,7 +112,7 @@ def _opening_tags(
         tip = f"{quoted(link.pronoun)} → {named or quoted(link.antecedent)}  score {link.score:.2f}"
         label = named if len(named) <= _LABEL_LENGTH else "…" + named[1 - _LABEL_LENGTH :]
         targets = " ".join(f"{start}-{end}" for start, end in link.referents or [link.antecedent])
-        attributes[link.pronoun] += (
+        attributes[link.pronoun] = attributes.get(link.pronoun, "") + (
             f' class="bicoref-pronoun" tabindex="0" data-to="{targets}" data-tip="{escape(tip)}"'
             + (f' data-label="{escape(label)}"' if label else "")
         )

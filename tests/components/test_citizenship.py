@@ -1,15 +1,20 @@
 import pickle
 import subprocess
 import sys
+from dataclasses import dataclass, replace
 
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
-from spacy_bicoref import BicorefError
+from spacy_bicoref import BicorefError, stored_resolution
+from spacy_bicoref.alignment.words import bundled_word_aligner
+from spacy_bicoref.components import chinese_pipe
 from spacy_bicoref.corpus.document import Document
 from spacy_bicoref.corpus.examples import to_example
+from spacy_bicoref.corpus.formats import write_corpus
+from spacy_bicoref.text.known_entities import known_entities
 
 TEXT = "李明见到了王芳。她告诉他，会议取消了。"
 LINKS = [("她", "王芳"), ("他", "李明")]
@@ -85,6 +90,36 @@ def test_splitting_keeps_the_rest_of_the_doc(zh, fast):
     )
 
 
+@dataclass(frozen=True, slots=True)
+class Note:
+    span: Span
+    token: object
+
+
+def test_splitting_moves_what_other_components_stored(zh, fast):
+    doc = zh(MISCUT)
+    before, span, token = len(doc), doc[-3:-1], doc[-2]
+    text, word = span.text, token.text
+    doc.spans["mine"] = [doc[-3:-1]]
+    group = doc.spans["mine"]
+    stored = [span, (doc[-3:-1], token), {span: {doc[-3:-1]}}, Note(doc[-3:-1], token), group, group.copy()]
+    doc.user_data["._.", "found", None, None] = stored
+    stored.append(stored)
+    fast.get_pipe("bilingual_pronoun")(doc)
+    _, pair, by_span, note, _, copy, _ = stored
+    assert len(doc) > before and group is doc.spans["mine"] and span in by_span[span]
+    assert {s.text for s in (span, pair[0], note.span, group[0], copy[0])} == {text}
+    assert {(t.text, t.i) for t in (pair[1], note.token)} == {(word, len(doc) - 2)}
+
+
+def test_pipe_keeps_the_order_and_reads_no_further_than_its_batch(zh):
+    resolver, pulled = zh.create_pipe("bilingual_pronoun"), []
+    docs = [zh("他来了。"), Doc.from_docs([zh("天黑了。")] * 4000), zh("她也来了。")]
+    assert list(resolver.pipe(docs)) == docs
+    next(resolver.pipe((pulled.append(i) or docs[0] for i in range(50)), batch_size=4))
+    assert len(pulled) == 4
+
+
 def test_splitting_can_be_switched_off(zh, pipeline):
     doc = pipeline(bilingual_pronoun={"split_tokens": False})(MISCUT)
     assert [token.text for token in doc] == [token.text for token in zh(MISCUT)]
@@ -148,11 +183,66 @@ def test_no_parser():
 
 
 def test_one_bad_document_does_not_lose_its_batch(pipeline, referents):
-    nlp = pipeline(bilingual_pronoun={})
+    calls = []
+    spacy.registry.misc.register("tests.Counted.v1", func=lambda: lambda sentences: calls.append(1) or sentences)
+    nlp = pipeline(bilingual_pronoun={"translator": {"@misc": "tests.Counted.v1"}})
     nlp.get_pipe("bilingual_pronoun").set_error_handler(spacy.util.ignore_error)
     bad = nlp.make_doc(TEXT)
     bad._.known_entities = ["李明"]
     assert [referents(doc) for doc in nlp.pipe([TEXT, bad, TEXT])] == [LINKS, LINKS]
+    assert len(calls) == 2
+
+
+def test_a_cast_is_compiled_once_and_again_when_it_changes(pipeline, monkeypatch):
+    nlp, cast, compiled = pipeline(bilingual_pronoun={}), [{"name": "李明", "gender": "female"}], []
+    monkeypatch.setattr(chinese_pipe, "known_entities", lambda records: compiled.append(1) or known_entities(records))
+
+    def gender():
+        doc = nlp.make_doc(TEXT)
+        doc._.known_entities = cast
+        return stored_resolution(nlp(doc)).mentions[0].gender
+
+    assert (gender(), gender(), len(compiled)) == ("female", "female", 1)
+    cast[0]["gender"] = "male"
+    assert gender() == "male"
+
+
+def test_later_components_parse_and_align_nothing_again(pipeline, monkeypatch):
+    aligned, parsed = [], []
+
+    def aligner(pairs):
+        aligned.append(1)
+        return bundled_word_aligner()(pairs)
+
+    spacy.registry.misc.register("tests.CountedAligner.v1", func=lambda: aligner)
+    own = {"word_aligner": {"@misc": "tests.CountedAligner.v1"}}
+    nlp = pipeline(
+        zh_mention_detector={},
+        translation_aligner=own,
+        bilingual_pronoun={"english_pipeline": "absent"},
+        sieve_coref={},
+    )
+    pipe = nlp.pipe
+    monkeypatch.setattr(nlp, "pipe", lambda *texts, **settings: parsed.append(1) or pipe(*texts, **settings))
+    doc = nlp.make_doc(MISCUT)
+    doc._.translation = "Zhang San and Li Si came. They said that the meeting was cancelled."
+    assert "They" in [alignment.english for alignment in nlp(doc)._.mention_alignments]
+    assert (len(aligned), len(parsed)) == (1, 1)
+
+
+def test_spacys_own_reader_scores_with_the_speakers_and_the_translation(fast, tmp_path):
+    sentences = [(0, 3), (4, 7), (8, 13)]
+    english = {"human": ["I am hungry", "I am not hungry", "Then I will eat first"]}
+    labels = {"clusters": [[(0, 1), (9, 10)]], "speakers": ["Amy", "Raj", "Amy"], "translations": english}
+    document = Document("a", "我饿了\n我不饿\n那我先吃了", sentences=sentences, **labels)
+    write_corpus(tmp_path / "dev.spacy", [document])
+    examples = list(spacy.training.Corpus(tmp_path / "dev.spacy")(fast))
+    assert fast.evaluate(examples)["pronoun_link_f"] == 1
+    fast.get_pipe("bilingual_pronoun").score(examples)
+    assert examples[0].predicted._.translation[0].text == "I am hungry"
+    without = to_example(fast, replace(document, speakers=[]), translation=None)
+    fast.get_pipe("bilingual_pronoun").score([without])
+    assert without.predicted._.translation is None
 
 
 def test_inference_imports_nothing_heavy():

@@ -1,10 +1,11 @@
 from itertools import pairwise
 
 import pytest
+import spacy
 
 from spacy_bicoref.documents import translation
 from spacy_bicoref.documents.joining import Book, carry_referents
-from spacy_bicoref.documents.pieces import Window, cut_pieces
+from spacy_bicoref.documents.pieces import Excerpt, cut_pieces
 from spacy_bicoref.documents.pipeline import Options, load_pipeline
 from spacy_bicoref.documents.record import Record
 from spacy_bicoref.documents.resolver import resolve_record
@@ -32,7 +33,7 @@ def test_pieces_end_at_the_best_break_in_reach():
 
 
 def test_a_window_maps_both_ways():
-    window = Window("0123456789", [(6, 9), (0, 2), (5, 7)])
+    window = Excerpt("0123456789", [(6, 9), (0, 2), (5, 7)])
     assert window.text == "01\n5678" and window.to_whole((4, 6)) == (6, 8)
     segments = [Segment(0, 2, "a"), Segment(3, 7, "b")]
     assert window.segments(segments, clip=False) == [(0, 2, "a")]
@@ -111,6 +112,19 @@ def test_no_punctuation(nlp):
     assert result.pronouns == [match.span() for match in PRONOUN.finditer(text)]
     assert all(first[1] == second[0] for first, second in pairwise(result.tokens))
     assert len(result.links) > 60
+
+
+def test_a_record_with_a_translation_never_reaches_the_translator(pipeline):
+    sent = []
+    spacy.registry.misc.register(
+        "tests.Listening.v1", func=lambda: lambda sentences: sent.append(sentences) or sentences
+    )
+    nlp = pipeline(bilingual_pronoun={"translator": {"@misc": "tests.Listening.v1"}})
+    text = "冬天的故事\n王芳来了，她很高兴。\n" + WEATHER * 10
+    resolve_record(nlp, Record(1, text, [Segment(6, 16, "Wang Fang came, and she was glad.")]), SMALL)
+    assert sent == []
+    resolve_record(nlp, Record(1, text[:16]), SMALL)
+    assert sent == [["王芳来了，她很高兴。"]]
 
 
 def test_a_whole_translation_is_shared_out_among_the_pieces(nlp):

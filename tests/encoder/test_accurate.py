@@ -4,14 +4,14 @@ import spacy
 
 from spacy_bicoref import BicorefError
 from spacy_bicoref.encoder.runtime import LAYERS
-from spacy_bicoref.mentions.encoder import LEFT_CONTEXT, WINDOW, Encoder, plan_windows
+from spacy_bicoref.mentions.encoder import LEFT_CONTEXT, WINDOW, FrozenEncoder, plan_windows
 
 TEXT = "李明见到了王芳。她告诉他，会议取消了。"
 
 
 @pytest.fixture(scope="module")
 def encoder():
-    return Encoder()
+    return FrozenEncoder()
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +83,7 @@ def test_an_encoder_from_a_folder(encoder, pipeline, referents):
 
 def test_a_missing_model_or_extra_says_what_to_install(tmp_path, monkeypatch):
     with pytest.raises(BicorefError, match=r"lacks config\.json"):
-        Encoder(str(tmp_path))
+        FrozenEncoder(str(tmp_path))
     monkeypatch.setattr("spacy_bicoref.errors.find_spec", lambda name: None)
     with pytest.raises(BicorefError, match=r"\[accurate\]"):
-        Encoder()
+        FrozenEncoder()

@@ -4,10 +4,11 @@ import pytest
 import spacy
 
 from spacy_bicoref import BicorefError
+from spacy_bicoref.records.entities import regrouped
 from spacy_bicoref.records.offsets import Segment
-from spacy_bicoref.records.resolution import Link
+from spacy_bicoref.records.resolution import Link, Mention, Resolution
 from spacy_bicoref.view import render
-from spacy_bicoref.view.entities import group_entities
+from spacy_bicoref.view.colours import group_entities
 from spacy_bicoref.view.page import article, head
 
 TEXT = "李明见到了王芳。她告诉他，会议取消了。"
@@ -78,7 +79,10 @@ def test_english_stands_beside_its_sentence_and_a_gloss_is_labelled(nlp, show):
 def test_text_stays_text(show):
     text, end = MARKUP + "来了，他很好。\n\n  完。", len(MARKUP)
     links = [Link((end + 3, end + 4), (3, end + 1), ((0, end),), 0.5)]  # the two spans cross
-    page = show(head(MARKUP) + article(MARKUP, text, links, [], [Segment(0, end + 7, MARKUP)], ()))
+    page = show(
+        head(MARKUP)
+        + article(MARKUP, text, regrouped(Resolution(links=tuple(links)), []), [Segment(0, end + 7, MARKUP)], ())
+    )
     assert "".join(page.locator(".bicoref-zh").all_text_contents()) == text
     assert page.title() == page.text_content("h2") == page.locator(".bicoref-en").first.text_content() == MARKUP
     assert MARKUP in page.get_attribute(".bicoref-pronoun", "data-tip")
@@ -96,7 +100,9 @@ def test_two_pages_inline_in_a_notebook(nlp, show):
 def test_a_plural_pronoun_has_its_own_colour_and_chains_add_mentions():
     text = "张三见到李四，他们笑了。张三说他很好，这人真逗。"
     links = [Link((7, 9), (4, 6), ((0, 2), (4, 6)), 1), Link((15, 16), (12, 14), ((12, 14),), 1)]
-    assert group_entities(text, links, [[(12, 14), (19, 21)]]) == [
+    chains = [[(0, 2), (12, 14), (15, 16), (19, 21)]]
+    resolution = regrouped(Resolution((Mention((7, 9), "pronoun"),), links=tuple(links)), chains)
+    assert group_entities(text, resolution) == [
         ("张三", [(0, 2), (12, 14), (15, 16), (19, 21)]),
         ("李四", [(4, 6)]),
         ("张三 + 李四", [(7, 9)]),

@@ -11,7 +11,7 @@ from ...corpus.document import Document
 from ...encoder.runtime import DEFAULT_ENCODER
 from ...errors import BicorefError
 from ...evaluation.pronoun_scores import with_pronouns
-from ...mentions.encoder import Encoder
+from ...mentions.encoder import FrozenEncoder
 from ...resolvers.methods import MethodTuning
 from ...resolvers.model import RankerWeights, bundled_weights
 from ...resolvers.pair_resolvers import PairModel
@@ -37,7 +37,7 @@ class RankerTrainer:
         for sample in samples:
             sample.weight = weight
         if self.settings.preset == "accurate":
-            encoder, texts = Encoder(self.settings.encoder or DEFAULT_ENCODER), [s.parse.text for s in samples]
+            encoder, texts = FrozenEncoder(self.settings.encoder or DEFAULT_ENCODER), [s.parse.text for s in samples]
             for sample, encoding in zip(samples, cached_encodings(encoder, texts, self.cache), strict=True):
                 sample.encoding = encoding
         return samples

@@ -22,7 +22,7 @@ from ...sieves.chains import run_rules
 from ...sieves.chinese import chinese_passage, inner_names, with_findings, without_entities
 from ...sieves.english import english_passage
 from ...sieves.parameters import SieveParameters, Tuning
-from ...sieves.passage import Passage
+from ...sieves.passage import SievePassage
 from ...sieves.rules import RULES
 from ...text.parse import Parse
 from ..cache import cached_parses
@@ -34,7 +34,7 @@ NEWSWIRE = "nw"  # the genre in which OntoNotes links nested mentions of one hea
 @dataclass
 class SieveExample:
     document: Document
-    passage: Passage
+    passage: SievePassage
     matching: Matching
     _tallies: dict[tuple, ChainTally] = field(default_factory=dict)  # most trials leave most documents as they were
 

@@ -1,6 +1,7 @@
 """Train and tune the sieves' parameters for Chinese, English or Arabic."""
 
 from collections.abc import Sequence
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 
 from spacy.language import Language
@@ -51,11 +52,13 @@ def fit_for_rankers(
 
 
 def fit_english_sieves(
-    nlp: Language, train: Sequence[Document], dev: Sequence[Document], cache: Path | None
+    nlp: Language, train: Sequence[Document], devs: Sequence[Sequence[Document]], cache: Path | None
 ) -> SieveParameters:
+    """`devs` has the development documents of each corpus."""
     examples = english_examples(nlp, train, SieveParameters("en"), cache)
     parameters = SieveParameters("en", count_pairs(examples), count_heads(examples))
-    parameters.tunings["open"] = tune(english_examples(nlp, dev, parameters, cache))
+    corpora = [slice(*ends) for ends in pairwise(accumulate(map(len, devs), initial=0))]
+    parameters.tunings["open"] = tune(english_examples(nlp, list(chain(*devs)), parameters, cache), corpora=corpora)
     return parameters
 
 

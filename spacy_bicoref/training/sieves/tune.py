@@ -73,11 +73,17 @@ def count_heads(examples: Sequence[SieveExample]) -> dict[str, float]:
 
 
 def tune(
-    examples: Sequence[SieveExample], start: Tuning | None = None, *, switches: bool = True, thresholds: bool = True
+    examples: Sequence[SieveExample],
+    start: Tuning | None = None,
+    *,
+    switches: bool = True,
+    thresholds: bool = True,
+    corpora: Sequence[slice] = (),
 ) -> Tuning:
     """Change one switch or threshold at a time for as long as the mean of MUC, B³ and CEAF-e rises.
 
-    A `start` that was tuned for another setting is close already, and gets one round.
+    A `start` that was tuned for another setting is close already, and gets one round. No change may cost any of
+    the `corpora`, which are slices of the examples, since corpora differ in what they label.
     """
     if not any(example.document.clusters for example in examples):
         raise BicorefError("The development corpus has no chain to tune on. Give documents with `clusters`.")
@@ -91,11 +97,15 @@ def tune(
             for name, value in _changes(rule, switches, thresholds) if any(affected) else ():
                 if (trial := _changed(best, rule, name, value)) != best:
                     tried = [c.tally(trial) if a else t for c, a, t in zip(examples, affected, tallies, strict=True)]
-                    if _is_better(tried, tallies):
+                    if _is_better(tried, tallies) and all(_score(tried[c]) >= _score(tallies[c]) for c in corpora):
                         best, tallies = trial, tried
         if best == before:
             break
     return best
+
+
+def _score(tallies: list[ChainTally]) -> float:
+    return sum(tallies, ChainTally()).conll_f
 
 
 def _is_better(tried: list[ChainTally], tallies: list[ChainTally]) -> bool:
