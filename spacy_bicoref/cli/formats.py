@@ -8,11 +8,15 @@ from typing import NamedTuple
 
 from ..documents.readers.prose import WriteBack
 from ..documents.readers.tables import inert
-from ..documents.record import Record, Result, edited, encoded, json_record
-from ..records.offsets import Offsets, Segment
+from ..documents.record import Record, Result, encoded, json_record
+from ..records.offsets import Offsets
+from ..rewriting.edits import Edit, as_segments, edited
+from ..rewriting.pronouns import resolved_edits
+from ..rewriting.source import Source
+from ..rewriting.standalone import sentence_edits
 
 # The formats that write the text itself, each with the edits that it makes.
-EDITS: dict[str, Callable[[Result], Sequence[Segment]]] = {"text": lambda result: result.replacements}
+EDITS: dict[str, Callable[[Source], Sequence[Edit]]] = {"text": resolved_edits, "standalone": sentence_edits}
 CHAIN_FORMATS = ("conll", "conllu")
 FORMATS = ("table", *EDITS, "jsonl", "json", "csv", "tsv", "html", *CHAIN_FORMATS)
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
@@ -45,9 +49,10 @@ def frame(format: str) -> Frame:
 
 def formatted(record: Record, result: Result, format: str, write_back: WriteBack | None, resolved_text: bool) -> bytes:
     if format in EDITS:
+        edits = EDITS[format](result.source)
         if write_back:
-            return write_back(EDITS[format](result))
-        text = edited(record.text, EDITS[format](result))
+            return write_back(as_segments(edits))
+        text = edited(record.text, edits)
         return encoded(text if text.endswith(("\n", "\r")) else text + "\n")
     if format in CHAIN_FORMATS:
         from .columns import column_text

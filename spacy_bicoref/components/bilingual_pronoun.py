@@ -7,9 +7,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..alignment.english_side import EnglishSide
-from ..records.hints import Hints
+from ..records.hints import SPELLINGS, Hints
 from ..records.resolution import Resolution
-from .base import Scorer
+from .base import Scorer, check_choice
 from .chinese_pipe import PRONOUNS_KEY, ChinesePipe
 from .reading import Reading
 from .resolution import Provenance, store_provenance, store_resolution
@@ -26,15 +26,24 @@ class Prediction(NamedTuple):
 
 class BilingualPronoun(ChinesePipe):
     def __init__(
-        self, nlp: Language, name: str, scorer: Scorer | None, translating: Translating, **shared: Any
+        self,
+        nlp: Language,
+        name: str,
+        scorer: Scorer | None,
+        translating: Translating,
+        spelling: Any = "strict",
+        **shared: Any,
     ) -> None:
+        check_choice("spelling", spelling, SPELLINGS)
         super().__init__(nlp, name, scorer, **shared)
-        self.translating = translating
+        self.translating, self.spelling = translating, spelling
 
     def hints_with_english(self, doc: Doc, reading: Reading) -> tuple[Hints, Aligning | None]:
         """The dictionary's English is the user's to read even where the model has no use for it."""
         hints, (english, is_real) = self.hints_after_detector(doc, reading), self.translating(doc, reading, reuse=True)
-        return replace(hints, english=english if is_real or self.model.needs_english else None), english
+        return replace(
+            hints, spelling=self.spelling, english=english if is_real or self.model.needs_english else None
+        ), english
 
     def infer(self, doc: Doc, reading: Reading) -> Prediction:
         text, (hints, english) = reading.cleaned.text, self.hints_with_english(doc, reading)

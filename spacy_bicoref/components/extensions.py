@@ -8,12 +8,14 @@ from .annotations import get_alignments, get_mention
 from .chains import get_chains, get_merges
 from .entities import get_entities, get_omissions, get_quotations
 from .inputs import get_speakers, get_translation, set_speakers, set_translation
-from .links import get_links, get_resolved_text
+from .links import get_links
+from .rewritten import get_corrected_text, get_resolved_text, get_standalone_edits, get_standalone_text
 
 _VIEWS = {
     "coref_entities": get_entities,
     "omitted_subjects": get_omissions,
     "quotations": get_quotations,
+    "pronoun_corrected_text": get_corrected_text,
     "coref_chains": get_chains,
     "coref_merges": get_merges,
 }
@@ -28,6 +30,9 @@ def register_extensions() -> None:
     for name, getter in _VIEWS.items():
         Doc.set_extension(name, getter=getter, force=True)
     Span.set_extension("mention", getter=get_mention, force=True)
+    for stretch in (Doc, Span):
+        stretch.set_extension("standalone_text", getter=get_standalone_text, force=True)
+        stretch.set_extension("standalone_edits", getter=get_standalone_edits, force=True)
     for container in (Doc, Span, Token):
         container.set_extension("pronoun_antecedents", getter=get_links, force=True)
         container.set_extension("pronoun_resolved_text", getter=get_resolved_text, force=True)

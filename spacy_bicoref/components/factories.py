@@ -10,7 +10,16 @@ from .extensions import register_extensions
 
 register_extensions()
 
-_VIEWS = ("pronoun_antecedents", "pronoun_resolved_text", "coref_entities", "omitted_subjects", "quotations")
+_VIEWS = (
+    "pronoun_antecedents",
+    "pronoun_resolved_text",
+    "coref_entities",
+    "omitted_subjects",
+    "quotations",
+    "standalone_text",
+    "standalone_edits",
+    "pronoun_corrected_text",
+)
 _ALIGNMENTS = ["doc._.translation", "doc._.sentence_alignments", "doc._.word_alignments", "doc._.mention_alignments"]
 _MODEL_SETTINGS: dict[str, Any] = {
     "method": None,
@@ -91,7 +100,7 @@ def make_translation_aligner(
     "bilingual_pronoun",
     assigns=["doc.spans", *(f"doc._.{name}" for name in _VIEWS), *_ALIGNMENTS],
     retokenizes=True,
-    default_config={**_MODEL_SETTINGS, **_TRANSLATION_SETTINGS, **_scorer("pronoun")},
+    default_config={**_MODEL_SETTINGS, "spelling": "strict", **_TRANSLATION_SETTINGS, **_scorer("pronoun")},
     default_score_weights={"pronoun_link_f": 0.5, "pronoun_referent_f": 0.5},
 )
 def make_bilingual_pronoun(
@@ -104,6 +113,7 @@ def make_bilingual_pronoun(
     encoder: str | None,
     entities: list[dict[str, Any]],
     split_tokens: bool,
+    spelling: str,
     translator: Callable,
     word_aligner: Callable,
     alignment_threshold: float,
@@ -121,4 +131,6 @@ def make_bilingual_pronoun(
         "encoder": encoder,
         "entities": entities,
     }
-    return BilingualPronoun(nlp, name, scorer, translating, threshold=threshold, split_tokens=split_tokens, **model)
+    return BilingualPronoun(
+        nlp, name, scorer, translating, spelling, threshold=threshold, split_tokens=split_tokens, **model
+    )

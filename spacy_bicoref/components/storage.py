@@ -4,8 +4,9 @@ spaCy moves such keys along in `Doc.from_docs` and `Span.as_doc`, and retokenizi
 plain values, and offsets only relative to its own, so it stays true wherever the text goes.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc, Span, Token
 
@@ -14,6 +15,8 @@ from ..records.offsets import Offsets
 
 FORMAT_VERSION = 2
 Values = Sequence[Any]
+T = TypeVar("T")
+_derived = WeakKeyDictionary[Doc, dict[Any, Any]]()
 
 
 def _key(name: str, offset: int) -> Any:
@@ -54,10 +57,28 @@ def extent(part: Doc | Span | Token) -> Offsets:
 
 def write_records(doc: Doc, name: str, records: Iterable[tuple[int, Values]]) -> None:
     """Replace all the records of that name."""
+    _derived.pop(doc, None)
     for offset in _offsets(doc, name):
         del doc.user_data[_key(name, offset)]
     for offset, record in records:
         doc.user_data.setdefault(_key(name, offset), [FORMAT_VERSION]).append(list(record))
+
+
+def has_records(doc: Doc) -> bool:
+    keys: Iterable[Any] = doc.user_data
+    return any(isinstance(key, tuple) and len(key) == 4 and str(key[1]).startswith("bicoref_") for key in keys)
+
+
+def derived(make: Callable[[Doc], T]) -> Callable[[Doc], T]:
+    """Keeps what is made of a whole Doc until its records change, so that asking for each sentence stays linear."""
+
+    def remembered(doc: Doc) -> T:
+        kept, key = _derived.setdefault(doc, {}), (make, id(doc.user_data), bool(doc.user_data))
+        if key not in kept:
+            kept[key] = make(doc)
+        return kept[key]
+
+    return remembered
 
 
 def records_at(doc: Doc, name: str, offset: int) -> Sequence[Values]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -10,6 +10,9 @@ from typing import Any
 from ..errors import BicorefError
 from ..records.offsets import Offsets, Segment
 from ..records.resolution import Link, Resolution
+from ..rewriting.edits import edited
+from ..rewriting.pronouns import resolved_edits
+from ..rewriting.source import Source
 from .coref_fields import coref_fields
 
 LONGEST_TEXT = 5_000_000  # characters
@@ -31,7 +34,7 @@ class Record:
 @dataclass
 class Result:
     resolution: Resolution = field(default_factory=Resolution)  # of its mentions, only the pronouns are kept
-    replacements: list[Segment] = field(default_factory=list)  # what makes the resolved text
+    source: Source = field(default_factory=lambda: Source.of("", Resolution()))  # for rewriting
     english: list[Segment] = field(default_factory=list)
     glossed: set[int] = field(default_factory=set)  # the starts of the English that the dictionary wrote
     # These are filled only where chains are asked for.
@@ -55,15 +58,6 @@ class Result:
 def check_length(length: int) -> None:
     if length > LONGEST_TEXT:
         raise BicorefError(f"the text is longer than the limit of {LONGEST_TEXT:,} characters; split it into volumes")
-
-
-def edited(text: str, edits: Iterable[Segment]) -> str:
-    """Each edit puts its text in place of a stretch, which may be empty. Edits do not overlap."""
-    pieces, done = [], 0
-    for start, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
-        pieces += [text[done:start], replacement]
-        done = end
-    return "".join([*pieces, text[done:]])
 
 
 def record_from(fields: Mapping[str, Any], default_id: Any, text_field: str = "text") -> Record:
@@ -93,7 +87,7 @@ def link_fields(link: Link) -> dict[str, Any]:
 
 def result_fields(record: Record, result: Result, resolved_text: bool) -> dict[str, Any]:
     fields: dict[str, Any] = {"links": [link_fields(link) for link in result.links]}
-    return fields | ({"resolved_text": edited(record.text, result.replacements)} if resolved_text else {})
+    return fields | ({"resolved_text": edited(record.text, resolved_edits(result.source))} if resolved_text else {})
 
 
 def json_record(record: Record, result: Result, resolved_text: bool) -> str:

@@ -10,12 +10,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..components.inputs import keep_from_translator, stored_translation
-from ..components.links import replacement
 from ..components.reading import read_docs
 from ..components.resolution import stored_links, stored_provenance, stored_resolution
 from ..components.storage import read_records
 from ..records.offsets import Offsets, Segment
 from ..records.resolution import Link, Resolution
+from ..rewriting.source import Source
 from ..text.clean import CleanText, clean
 from ..text.parsed_mention import in_parse, parsed_kind
 from ..text.sentences import split_sentences
@@ -150,12 +150,9 @@ class _Reader:
                     self.recent.note(form, self.text[slice(*span)], span, sentences)
 
     def finish(self, name_links: bool) -> Result:
-        original, joined = self.cleaned.to_original, self.book.finished(name_links)
-        result = replace(self.result, resolution=self.cleaned.restored(joined))
-        for link in joined.links:
-            referents = [self.record.text[slice(*original(*span))] for span in link.referents]
-            if change := replacement(link, self.text[slice(*link.pronoun)], referents):
-                result.replacements.append(Segment(*original(link.pronoun[0], link.pronoun[0] + change[0]), change[1]))
+        joined = self.book.finished(name_links)
+        source = Source(self.record.text, self.cleaned, joined, self.speakers)
+        result = replace(self.result, resolution=self.cleaned.restored(joined), source=source)
         for edge in {edge for chain in result.chains for mention in chain for edge in mention}:
             self._cut_token(edge)
         return result

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ..alignment.english_side import EnglishSide
     from ..text.parse import Parse
 
+SPELLINGS = ("strict", "loose")
 _LATIN_PAIR = re.compile("[A-Za-z]{2}")
 
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from spacy_bicoref.documents.readers import zipped
 from spacy_bicoref.documents.reading import InputOptions, read_items
-from spacy_bicoref.documents.record import edited
 from spacy_bicoref.records.offsets import Segment
+from spacy_bicoref.rewriting.edits import edited
 
 CASES = Path(__file__).parents[1] / "cases"
 FIRST, SECOND = "李明见到了王芳。她告诉他。", "他昨天辞职了。"

@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ...records.offsets import Segment
-from ..record import check_length, edited
+from ...rewriting.edits import edited
+from ..record import check_length
 
 WriteBack = Callable[[Sequence[Segment]], bytes]  # from edits on a record's text to its part of the file
 

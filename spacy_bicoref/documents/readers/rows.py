@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...records.offsets import Segment
-from ..record import Record, edited, encoded
+from ...rewriting.edits import edited
+from ..record import Record, encoded
 
 
 class RowSource(NamedTuple):
