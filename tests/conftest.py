@@ -1,7 +1,13 @@
+import re
 from pathlib import Path
 
 import pytest
 import spacy
+
+from spacy_bicoref.records.entities import regrouped
+from spacy_bicoref.records.resolution import Link, Mention, Omission, Quotation, Resolution
+from spacy_bicoref.text.pronouns import PRONOUN
+from spacy_bicoref.text.sentences import find_quotations
 
 ROOT = Path(__file__).parent.parent
 
@@ -52,3 +58,41 @@ def referents():
     return lambda doc: [
         (link.pronoun.text, "+".join(s.text for s in link.referents)) for link in doc._.pronoun_antecedents
     ]
+
+
+@pytest.fixture(scope="session")
+def labelled():
+    """A text and its Resolution from the notation of the corpus guide, in which `{1=李明}` is a name."""
+
+    def read(inline):
+        text, opened, groups, mentions, gaps, said = "", [], {}, [], [], {}
+        for number, kind, character in re.findall(r"\{(\d+)([:=]|[的说]?\})|(.)", inline, re.S):
+            if kind in (":", "="):
+                opened.append((number, kind, len(text)))
+            elif kind == "说}":
+                said[len(text)] = number
+            elif kind:
+                gaps.append((len(text), "owner" if kind == "的}" else "subject", number))
+            elif character == "}":
+                number, kind, start = opened.pop()
+                words = text[start:]
+                kind = "name" if kind == "=" else "pronoun" if PRONOUN.fullmatch(words) else "nominal"
+                gender = {"他": "male", "她": "female", "它": "neuter"}.get(words, "unknown")
+                count = "plural" if words.endswith("们") else "unknown"
+                mentions.append(Mention((start, len(text)), kind, gender, count, "animate"))
+                groups.setdefault(number, []).append(mentions[-1].span)
+            else:
+                text += character
+        pronouns, firsts = {m.span for m in mentions if m.kind == "pronoun"}, {k: g[0] for k, g in groups.items()}
+        things = {s for group in groups.values() if "它" in (text[slice(*s)] for s in group) for s in group}
+        links = [Link(s, g[0], (g[0],), 0.9) for g in groups.values() for s in g[1:] if s in pronouns]
+        quotations = find_quotations(text.translate(str.maketrans("「」", "“”")))
+        resolution = Resolution(
+            tuple(sorted(m._replace(animacy="inanimate") if m.span in things else m for m in mentions)),
+            links=tuple(sorted(links)),
+            omissions=tuple(Omission(at, role, firsts[number], 0, 0.8) for at, role, number in gaps),
+            quotations=tuple(Quotation(s, firsts.get(said.get(s[0])), None, 0.7 * (s[0] in said)) for s in quotations),
+        )
+        return text, regrouped(resolution, groups.values())
+
+    return read

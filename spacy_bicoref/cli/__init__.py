@@ -3,6 +3,7 @@
 import typer
 
 from . import train_sieves
+from .cast import list_cast
 from .evaluate import evaluate
 from .ray import resolve_on_ray
 from .resolve import resolve
@@ -19,6 +20,7 @@ app = typer.Typer(
 
 
 app.command()(resolve)
+app.command("cast")(list_cast)
 app.command()(evaluate)
 app.command()(train)
 app.add_typer(train_sieves.app, name="train-sieves")

@@ -44,6 +44,7 @@ CorpusFormat = Annotated[
     str | None, typer.Option(help="jsonl, jsonlines, conll, conllu or spacy. By default, as the suffix.")
 ]
 Upstream = Annotated[Path | None, typer.Option(metavar="FOLDER", help="The source files of a standoff corpus.")]
+Progress = Annotated[bool | None, typer.Option(help="Show a progress bar. By default, on a terminal.")]
 PieceSize = Annotated[int, typer.Option(help="A longer text is read in pieces of this many characters.")]
 
 

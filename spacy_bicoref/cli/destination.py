@@ -24,6 +24,8 @@ class Destination:
         self._is_one_file = len(inputs) == 1 and list(inputs) == list(files)
         self._is_own_suffix = self._is_one_file and KINDS.get(inputs[0].suffix.lower(), "") == KINDS.get(self._suffix)
         self.format = format or self._implied_format()
+        if self.format == "script" and self._suffix in (".csv", ".tsv"):
+            self.format = f"script-{self._suffix[1:]}"
         if self.format not in FORMATS:
             raise BicorefError(f'--format is "{self.format}". Use one of: {", ".join(FORMATS)}.')
         if self.is_folder and (self.format not in EDITS or STANDARD_INPUT in files):

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from ..documents.readers.prose import WriteBack
 from ..documents.readers.tables import inert
 from ..documents.record import Record, Result, encoded, json_record
+from ..documents.script import ScriptLine, script_lines, script_text
+from ..documents.story import Story
 from ..records.offsets import Offsets
 from ..rewriting.edits import Edit, as_segments, edited
 from ..rewriting.pronouns import resolved_edits
@@ -18,7 +20,8 @@ from ..rewriting.standalone import sentence_edits
 # The formats that write the text itself, each with the edits that it makes.
 EDITS: dict[str, Callable[[Source], Sequence[Edit]]] = {"text": resolved_edits, "standalone": sentence_edits}
 CHAIN_FORMATS = ("conll", "conllu")
-FORMATS = ("table", *EDITS, "jsonl", "json", "csv", "tsv", "html", *CHAIN_FORMATS)
+_SCRIPT_SHEETS = {"script-csv": "csv", "script-tsv": "tsv"}
+FORMATS = ("table", *EDITS, "jsonl", "json", "csv", "tsv", "html", "script", *_SCRIPT_SHEETS, *CHAIN_FORMATS)
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 _LINK_COLUMNS = (
     "id",
@@ -43,7 +46,9 @@ def frame(format: str) -> Frame:
 
         return Frame(head().encode())
     if format in _SEPARATORS:  # without the mark, Excel takes UTF-8 for the system's code page
-        return Frame(_sheet([_LINK_COLUMNS], format).encode("utf-8-sig"))
+        return Frame(sheet([_LINK_COLUMNS], format).encode("utf-8-sig"))
+    if format in _SCRIPT_SHEETS:
+        return Frame(sheet([("id", *ScriptLine._fields)], _SCRIPT_SHEETS[format]).encode("utf-8-sig"))
     return Frame(b"[\n", b",\n", b"\n]\n") if format == "json" else Frame()
 
 
@@ -59,7 +64,12 @@ def formatted(record: Record, result: Result, format: str, write_back: WriteBack
 
         return b"".join(map(encoded, column_text(record, result, format)))
     if format in _SEPARATORS:
-        return encoded(_sheet(_link_rows(record, result), format))
+        return encoded(sheet(_link_rows(record, result), format))
+    if format == "script":
+        return encoded(script_text(_story(record, result)))
+    if format in _SCRIPT_SHEETS:
+        rows = ((record.id, *line) for line in script_lines(_story(record, result)))
+        return encoded(sheet(rows, _SCRIPT_SHEETS[format]))
     if format in ("json", "jsonl"):
         return encoded(json_record(record, result, resolved_text) + ("\n" if format == "jsonl" else ""))
     return encoded(_html(record, result) if format == "html" else _table(record, result))
@@ -84,8 +94,8 @@ def _printable(text: str) -> str:
     return "".join(character for character in text if character.isprintable())
 
 
-def _context(text: str, pronoun: Offsets) -> str:
-    start, end = pronoun
+def context(text: str, span: Offsets) -> str:
+    start, end = span
     return _printable(f"{text[max(start - _CONTEXT, 0) : start]}[{text[start:end]}]{text[end : end + _CONTEXT]}")
 
 
@@ -100,7 +110,7 @@ def _table(record: Record, result: Result) -> str:
         if link := links.get(pronoun):
             referent = " + ".join(map(shown, link.referents)) or f"({shown(link.antecedent)})"
             score = f"{link.score:.2f}"
-        rows.append((str(pronoun[0]), shown(pronoun), referent, score, _context(record.text, pronoun)))
+        rows.append((str(pronoun[0]), shown(pronoun), referent, score, context(record.text, pronoun)))
     return _printable(str(record.id)) + "\n" + (table(rows) if result.pronouns else "No pronouns.\n") + "\n"
 
 
@@ -111,16 +121,20 @@ def _link_rows(record: Record, result: Result) -> Iterable[Sequence[object]]:
 
     for link in result.links:
         spans = *cells(link.pronoun), *cells(link.antecedent), *cells(*link.referents)
-        yield record.id, *spans, round(link.score, 4), _context(record.text, link.pronoun)
+        yield record.id, *spans, round(link.score, 4), context(record.text, link.pronoun)
 
 
-def _sheet(rows: Iterable[Sequence[object]], format: str) -> str:
-    writer = csv.writer(sheet := io.StringIO(), delimiter=_SEPARATORS[format])
+def sheet(rows: Iterable[Sequence[object]], format: str) -> str:
+    writer = csv.writer(cells := io.StringIO(), delimiter=_SEPARATORS[format])
     writer.writerows([inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return sheet.getvalue()
+    return cells.getvalue()
 
 
 def _html(record: Record, result: Result) -> str:
     from ..view.page import article
 
-    return article(str(record.id), record.text, result.resolution, result.english, result.glossed)
+    return article(str(record.id), _story(record, result), result.english)
+
+
+def _story(record: Record, result: Result) -> Story:
+    return Story(record.text, result.resolution, record.speakers, result.known)

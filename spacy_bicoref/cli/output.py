@@ -35,7 +35,7 @@ class StreamOutput:
 
     def add(self, item: Item, content: bytes, failed: bool) -> None:
         if content:
-            self._write((self.frame.between if self._file else self.frame.opening) + content)
+            self.write((self.frame.between if self._file else self.frame.opening) + content)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -43,12 +43,12 @@ class StreamOutput:
             try:
                 yield
                 if self._file is None:
-                    self._write(self.frame.opening)
+                    self.write(self.frame.opening)
             finally:
                 if self._file:
-                    self._write(self.frame.closing)
+                    self.write(self.frame.closing)
 
-    def _write(self, content: bytes) -> None:
+    def write(self, content: bytes) -> None:
         with naming(self.path or "stdout", "written"):
             self._file = self._file or (
                 self._files.enter_context(replacing(self.path)) if self.path else sys.stdout.buffer

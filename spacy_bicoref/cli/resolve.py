@@ -23,7 +23,7 @@ from .destination import Destination
 from .formats import FORMATS
 from .journal import journal_path
 from .output import Output, open_output
-from .sources import STANDARD_INPUT, find_files, items_of, read_entities, text_of
+from .sources import find_files, given_inputs, items_of, read_entities, text_of
 from .workers import in_processes, in_this_process
 
 
@@ -55,14 +55,12 @@ def resolve(
     resolved_text: common.ResolvedText = False,
     n_process: Annotated[int, typer.Option(min=1, help="Resolve this many records at once.")] = 1,
     piece_size: common.PieceSize = PIECE_SIZE,
-    progress: Annotated[bool | None, typer.Option(help="Show a progress bar. By default, on a terminal.")] = None,
+    progress: common.Progress = None,
 ) -> None:
     """Find what each pronoun stands for."""
     with common.plain_errors():
         reading = InputOptions(encoding, input_format, text_field)
-        if not inputs and sys.stdin and sys.stdin.isatty():
-            raise BicorefError("There is nothing to read. Name a file or a folder, or pipe a text in.")
-        inputs = inputs or [STANDARD_INPUT]
+        inputs = given_inputs(inputs)
         files = find_files(inputs, [entities, translation])
         destination = Destination(output, format, inputs, files)
         if output:

@@ -16,6 +16,12 @@ STANDARD_INPUT = Path("-")
 LARGEST_FILE = 200_000_000  # bytes
 
 
+def given_inputs(paths: list[Path] | None) -> list[Path]:
+    if not paths and sys.stdin and sys.stdin.isatty():
+        raise BicorefError("There is nothing to read. Name a file or a folder, or pipe a text in.")
+    return paths or [STANDARD_INPUT]
+
+
 def find_files(paths: Sequence[Path], beside: Sequence[Path | None], suffixes: Collection[str] = KINDS) -> list[Path]:
     """A folder may also hold the files `beside`, such as the cast, which are not texts to resolve."""
     others, files = {path.resolve() for path in beside if path}, []

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from ..records.offsets import Offsets
+from ..records.offsets import Offsets, Segment
 from ..text.parsed_mention import parsed_kind
+from .inputs import stored_translation
 from .resolution import DETECTOR_MENTIONS, mention_from
 from .storage import covering_span, read_records, records_at, text_length, write_records
 
@@ -39,6 +40,15 @@ def get_mention(span: Span) -> MentionAttributes | None:
 def store_alignments(doc: Doc, level: str, alignments: Iterable[tuple[Offsets, str, float]]) -> None:
     records = ((start, (end - start, english, probability)) for (start, end), english, probability in alignments)
     write_records(doc, f"{level}_alignment", records)
+
+
+def translated_sentences(doc: Doc) -> list[Segment]:
+    """Without the dictionary's glosses."""
+    glosses = {segment.text for segment, source in stored_translation(doc) if source == "dictionary"}
+    records, length = read_records(doc, "sentence_alignment"), text_length(doc)
+    return [
+        Segment(at, at + size, said) for at, (size, said, _) in records if at + size <= length and said not in glosses
+    ]
 
 
 def get_alignments(doc: Doc, level: str) -> list[Alignment]:

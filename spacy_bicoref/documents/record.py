@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from ..errors import BicorefError
+from ..records.hints import KnownEntity
 from ..records.offsets import Offsets, Segment
 from ..records.resolution import Link, Resolution
 from ..rewriting.edits import edited
@@ -35,8 +36,8 @@ class Record:
 class Result:
     resolution: Resolution = field(default_factory=Resolution)  # of its mentions, only the pronouns are kept
     source: Source = field(default_factory=lambda: Source.of("", Resolution()))  # for rewriting
-    english: list[Segment] = field(default_factory=list)
-    glossed: set[int] = field(default_factory=set)  # the starts of the English that the dictionary wrote
+    english: list[Segment] = field(default_factory=list)  # a real translation only
+    known: set[KnownEntity] = field(default_factory=set)  # those of the user's entities that occur
     # These are filled only where chains are asked for.
     sentences: list[Offsets] = field(default_factory=list)
     tokens: list[Offsets] = field(default_factory=list)

@@ -9,10 +9,10 @@ from dataclasses import replace
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..components.inputs import keep_from_translator, stored_translation
+from ..components.annotations import translated_sentences
+from ..components.inputs import keep_from_translator
 from ..components.reading import read_docs
 from ..components.resolution import stored_links, stored_provenance, stored_resolution
-from ..components.storage import read_records
 from ..records.offsets import Offsets, Segment
 from ..records.resolution import Link, Resolution
 from ..rewriting.source import Source
@@ -90,6 +90,7 @@ class _Reader:
         doc = self.nlp(self._doc(window))
         resolution, run = stored_resolution(doc), stored_provenance(doc, "resolved")
         main_names = {name: entity.names[0] for entity in (run.known if run else ()) for name in entity.names}
+        self.result.known.update(run.known if run else ())
         seen = resolution.moved(window.to_whole)
         links = self.book.add(seen, overlap, piece, main_names)
         self._keep_english(doc, window, piece)
@@ -108,13 +109,10 @@ class _Reader:
         return doc
 
     def _keep_english(self, doc: Doc, window: Excerpt, piece: Offsets) -> None:
-        is_glossed = all(source == "dictionary" for _, source in stored_translation(doc))
-        for at, (size, english, _) in read_records(doc, "sentence_alignment"):
-            span = window.to_whole((at, at + size))
+        for start, end, english in translated_sentences(doc):
+            span = window.to_whole((start, end))
             if piece[0] <= span[0] < piece[1]:
                 self.result.english.append(Segment(*self.cleaned.to_original(*span), english))
-                if is_glossed:
-                    self.result.glossed.add(self.result.english[-1].start)
 
     def _keep_words(self, doc: Doc, resolution: Resolution, window: Excerpt, piece: Offsets) -> None:
         (reading,), original = read_docs(self.nlp, [doc], needs_parse=False), self.cleaned.to_original

@@ -79,7 +79,7 @@ def test_a_book_written_in_parts_is_one_document(run, monkeypatch, format):
 def test_translation(run, jsonl):
     Path("en.txt").write_text("Li Ming met Wang Fang. She told him that the meeting was cancelled.", "utf-16")
     page = run("resolve", "--translation", "en.txt", "-f", "html", input=TEXT).stdout
-    assert "She told him that the meeting was cancelled." in page and "Dictionary gloss" not in page
+    assert "She told him that the meeting was cancelled." in page
     assert "exactly one text" in run("resolve", jsonl("in.jsonl", *THREE), "--translation", "en.txt").stderr
     Path("en.txt").write_text(TEXT, "utf-8")
     result = run("resolve", "--translation", "en.txt", input=TEXT)
@@ -190,7 +190,7 @@ def test_the_users_own_links_survive(run, cases):
     assert (again["input_links"], again["input_input_links"]) == (line["input_links"], line["links"])
 
 
-@pytest.mark.parametrize("format", ["table", "text", "jsonl", "json", "csv", "html", "conll", "conllu"])
+@pytest.mark.parametrize("format", ["table", "text", "jsonl", "json", "csv", "html", "script", "conll", "conllu"])
 def test_half_a_surrogate_pair_costs_nothing(run, cases, format):
     result = run("resolve", cases("sur.jsonl"), "-f", format)
     assert (result.exit_code, result.stderr) == (0, "") and "会" in result.stdout_bytes.decode()

@@ -134,7 +134,7 @@ def test_a_whole_translation_is_shared_out_among_the_pieces(nlp):
     for given in (" ".join(english), [Segment(0, len(text), " ".join(english))]):
         result = resolve_record(nlp, Record(1, text, given), SMALL)
         assert [(text[a:b], said) for a, b, said in result.english] == list(zip(text.split(), english, strict=True))
-        assert named(text, result) == [("她", "王芳")] * 15 and not result.glossed
+        assert named(text, result) == [("她", "王芳")] * 15
 
 
 def test_a_translation_longer_than_a_block_survives_an_omission(nlp, monkeypatch):
