@@ -34,7 +34,7 @@ class Record:
 
 @dataclass
 class Result:
-    resolution: Resolution = field(default_factory=Resolution)  # of its mentions, only the pronouns are kept
+    resolution: Resolution = field(default_factory=Resolution)  # of its mentions, only pronouns and lone names are kept
     source: Source = field(default_factory=lambda: Source.of("", Resolution()))  # for rewriting
     english: list[Segment] = field(default_factory=list)  # a real translation only
     known: set[KnownEntity] = field(default_factory=set)  # those of the user's entities that occur

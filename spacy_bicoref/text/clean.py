@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 import opencc
 
@@ -122,7 +124,7 @@ def _drop(text: str, origins: Sequence[int], spans: list[Offsets]) -> tuple[str,
     if not spans:
         return text, origins
     kept = list(zip([0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)], strict=True))
-    return "".join(text[a:b] for a, b in kept), [origin for a, b in kept for origin in origins[a:b]]
+    return "".join(text[a:b] for a, b in kept), array("i", chain.from_iterable(origins[a:b] for a, b in kept))
 
 
 def _curl_quotes(text: str) -> str:

@@ -73,7 +73,50 @@ def test_entities_go_on_by_a_shared_mention_or_name():
 def test_a_pronoun_never_joins_two_named_characters():
     assert joined("A.......p...B..p", [[0, 8]], [[8, 12, 15]]) == [[0, 8], [12, 15]]
     assert joined("p.......p...A..B.p", [[0, 8]], [[0, 12], [8, 15, 17]]) == [[0, 8, 12], [15, 17]]
-    assert joined("A.p.B.p.....A..B.p", [[0, 2], [4, 6]], [[12, 15, 17]]) == [[0, 2, 12, 17], [4, 6, 15]]
+    assert joined("A.p.B.p.....A..B.p", [[0, 2], [4, 6]], [[12, 15, 17]]) == [[0, 2, 12], [4, 6, 15, 17]]
+
+
+def test_later_pieces_outvote_the_first():
+    text = "ApBp......" * 3
+    merged, apart = [[0, 1, 2, 3]], [[0, 1], [2, 3]]
+    for first, later in [(merged, apart), (apart, merged)]:
+        pieces = [[[at + 10 * i for at in chain] for chain in chains] for i, chains in enumerate([first, later, later])]
+        assert joined(text, *pieces) == [[at + 10 * i for i in range(3) for at in chain] for chain in later]
+
+
+def test_no_third_name_bridges_two_characters():
+    text, pieces = "AAA.X.....BBB.X", ([[0, 1, 2, 4]], [[10, 11, 12, 14]])
+    assert joined(text, *pieces) == [[0, 1, 2], [4, 14], [10, 11, 12]]
+    chains = joined("AXX.......BXX", [[0, 1, 2]], [[10, 11, 12]], main_names={"A": "A", "B": "B"})
+    assert not any({0, 10} <= set(chain) for chain in chains)
+
+
+def in_book(labelled, *pieces):
+    """The wordings of each entity, from pieces that share nothing."""
+    parts = list(map(labelled, pieces))
+    text, start = "".join(own for own, _ in parts), 0
+    book = Book(text)
+    for own, seen in parts:
+        book.add(seen.moved(lambda s, by=start: (s[0] + by, s[1] + by)), start, (start, start + len(own)), {})
+        start += len(own)
+    return [" ".join(text[slice(*span)] for span in entity.mentions) for entity in book.finished(True).entities]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "entities"),
+    [
+        (["{1=林黛玉}来了。", "{1=黛玉}走了。"], ["林黛玉 黛玉"]),
+        (["{1=林黛玉}和{2=王黛玉}来了。", "{1=黛玉}走了。"], []),
+        (["{1=王太太}来了。", "{1=太太}走了。"], []),
+        (["{1=老周}原名{2=陈海}。", "{1=陈海}走了。"], ["老周 陈海 陈海"]),
+        (["{1=老周}本来叫{2=陈海}去。", "{1=陈海}走了。"], ["陈海 陈海"]),
+        (["{1:区长}说{1:他}去。", "{1:区长}说{1:他}累。"], ["区长 他 区长 他"]),
+        (["{1:区长}说{1:他}去。", "{1:区长}说{1:她}累。"], ["区长 他", "区长 她"]),
+        (["{1:一个人}说{1:他}去。", "{1:一个人}说{1:他}累。"], ["一个人 他", "一个人 他"]),
+    ],
+)
+def test_wordings_that_join_across_pieces(labelled, pieces, entities):
+    assert in_book(labelled, *pieces) == entities
 
 
 def test_the_names_of_a_known_entity_join():
