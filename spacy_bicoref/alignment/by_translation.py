@@ -15,6 +15,7 @@ from ..translation.protocol import check_english_size
 from .english_mentions import find_english_mentions
 from .english_side import Counterpart, EnglishSide, WordLink
 from .mentions import align_mentions
+from .pronouns import align_with_pronouns, disagree
 from .words import WordAligner
 
 DEFAULT_THRESHOLD = 0.2
@@ -39,7 +40,7 @@ def translated_side(
     pairs = [(parse.words[zh.start : zh.stop], english.words[en.start : en.stop]) for zh, en in windows]
     links = [
         WordLink(zh[row], en[column], min(float(posteriors[row, column]), 1.0))
-        for (zh, en), posteriors in zip(windows, word_aligner(pairs) if pairs else [], strict=True)
+        for (zh, en), posteriors in zip(windows, align_with_pronouns(word_aligner, pairs), strict=True)
         for row, column in np.argwhere((posteriors >= threshold) & (posteriors > 0)).tolist()
     ]
     return linked_side(parse, mentions, english, links, segments)
@@ -50,7 +51,10 @@ def linked_side(
 ) -> EnglishSide:
     english_mentions, counterparts = align_mentions(mentions, find_english_mentions(english), english, links)
     _carry_over(mentions, english_mentions, counterparts)
-    return EnglishSide(english, english_mentions, counterparts, links, segments, False, parse)
+    aligned = ((i, counterpart) for i, counterpart in enumerate(counterparts) if counterpart)
+    disputed = {i: c for i, c in aligned if disagree(mentions[i].text, english_mentions[c.mention].text)}
+    counterparts = [None if i in disputed else counterpart for i, counterpart in enumerate(counterparts)]
+    return EnglishSide(english, english_mentions, counterparts, links, segments, False, parse, disputed)
 
 
 def _carry_over(

@@ -1,6 +1,6 @@
 """What translation and alignment hand to the resolvers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from ..records.offsets import Segment
@@ -33,3 +33,5 @@ class EnglishSide:
     segments: list[Segment]  # Chinese offsets; `parse.text` is their English, joined by line ends
     from_dictionary: bool
     chinese: Parse  # whose tokens `words` counts
+    # By Chinese mention: a pronoun's counterpart that disagrees with it, and so is kept from the resolvers.
+    disputed: dict[int, Counterpart] = field(default_factory=dict)

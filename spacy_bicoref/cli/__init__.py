@@ -4,9 +4,12 @@ import typer
 
 from . import train_sieves
 from .cast import list_cast
+from .check import check
+from .chunk import chunk
 from .evaluate import evaluate
 from .ray import resolve_on_ray
 from .resolve import resolve
+from .rewrite import rewrite
 from .train import train
 
 app = typer.Typer(
@@ -21,6 +24,9 @@ app = typer.Typer(
 
 app.command()(resolve)
 app.command("cast")(list_cast)
+app.command()(chunk)
+app.command()(rewrite)
+app.command()(check)
 app.command()(evaluate)
 app.command()(train)
 app.add_typer(train_sieves.app, name="train-sieves")

@@ -29,6 +29,10 @@ Pipeline = Annotated[
 Preset = Annotated[str | None, typer.Option(help="fast (the default) or accurate.")]
 Weights = Annotated[str | None, typer.Option(metavar="FILE", help="Weights that `bicoref train` wrote.")]
 Method = Annotated[str | None, typer.Option(help="ranker (the default), or a method of the paper such as weighted.")]
+Spelling = Annotated[str | None, typer.Option(help="strict (the default), or loose, where 他 may stand for 她 or 它.")]
+Style = Annotated[str, typer.Option(help="replace, or annotate to keep the words and add names in brackets.")]
+Translation = Annotated[Path | None, typer.Option(metavar="FILE", help="The English translation of the one text.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here.")]
 Threshold = Annotated[float | None, typer.Option(help="Leave out links that score lower, from 0 to 1.")]
 Entities = Annotated[
     Path | None,

@@ -15,10 +15,15 @@ from ..records.offsets import Offsets
 from ..rewriting.edits import Edit, as_segments, edited
 from ..rewriting.pronouns import resolved_edits
 from ..rewriting.source import Source
+from ..rewriting.spelling import spelling_edits
 from ..rewriting.standalone import sentence_edits
 
 # The formats that write the text itself, each with the edits that it makes.
-EDITS: dict[str, Callable[[Source], Sequence[Edit]]] = {"text": resolved_edits, "standalone": sentence_edits}
+EDITS: dict[str, Callable[[Source], Sequence[Edit]]] = {
+    "text": resolved_edits,
+    "standalone": sentence_edits,
+    "corrected": spelling_edits,
+}
 CHAIN_FORMATS = ("conll", "conllu")
 _SCRIPT_SHEETS = {"script-csv": "csv", "script-tsv": "tsv"}
 FORMATS = ("table", *EDITS, "jsonl", "json", "csv", "tsv", "html", "script", *_SCRIPT_SHEETS, *CHAIN_FORMATS)
@@ -133,7 +138,7 @@ def sheet(rows: Iterable[Sequence[object]], format: str) -> str:
 def _html(record: Record, result: Result) -> str:
     from ..view.page import article
 
-    return article(str(record.id), _story(record, result), result.english)
+    return article(str(record.id), _story(record, result), result.english, result.mismatches)
 
 
 def _story(record: Record, result: Result) -> Story:

@@ -5,7 +5,6 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -14,8 +13,7 @@ from tqdm import tqdm
 
 from ..documents.pipeline import PIECE_SIZE, Options
 from ..documents.reading import InputOptions, Item
-from ..documents.record import Record
-from ..errors import BicorefError, FormatError
+from ..errors import FormatError
 from ..files import ENGLISH_ENCODINGS
 from . import common
 from .common import say
@@ -23,7 +21,7 @@ from .destination import Destination
 from .formats import FORMATS
 from .journal import journal_path
 from .output import Output, open_output
-from .sources import find_files, given_inputs, items_of, read_entities, text_of
+from .sources import find_files, given_inputs, items_of, read_entities, text_of, with_translation
 from .workers import in_processes, in_this_process
 
 
@@ -40,15 +38,14 @@ def resolve(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, or into this existing folder.")
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with a run that was interrupted.")] = False,
-    translation: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The English translation of the one text.")
-    ] = None,
+    translation: common.Translation = None,
     entities: common.Entities = None,
     preset: common.Preset = None,
     model: common.Pipeline = None,
     weights: common.Weights = None,
     method: common.Method = None,
     threshold: common.Threshold = None,
+    spelling: common.Spelling = None,
     encoding: common.Encoding = None,
     input_format: common.InputFormat = None,
     text_field: common.TextField = None,
@@ -68,14 +65,14 @@ def resolve(
             common.check_not_inputs(written, [*files, translation, entities, weights])
             common.check_outside(output, inputs)
         cast = read_entities(entities, encoding)
-        options = Options(model, preset, weights, method, threshold, cast, piece_size, resolved_text)
+        options = Options(model, preset, weights, method, threshold, cast, piece_size, resolved_text, spelling)
         items: Iterable[Item] = (
             item if destination.keeps(item.kind) else item._replace(write_back=None)
             for file in files
             for item in items_of(file, reading)
         )
         if translation:
-            items = _translated(items, text_of(translation, encoding, ENGLISH_ENCODINGS))
+            items = with_translation(items, text_of(translation, encoding, ENGLISH_ENCODINGS))
         size = sum(file.stat().st_size for file in files if file.is_file())
         hidden = None if progress is None else not progress
         sink = open_output(output, destination.targets, options, destination.format, resume)
@@ -122,15 +119,6 @@ def _run(
             finished += item.size
             bar.update(max(int(finished) - bar.n, 0))
     return resolved, failed
-
-
-def _translated(items: Iterable[Item], english: str) -> list[Item]:
-    first = list(islice(items, 2))
-    if len(first) != 1:
-        raise BicorefError('--translation is for exactly one text. For several, give JSONL with a "translation" field.')
-    if isinstance(first[0].record, Record):
-        first[0].record.translation = english
-    return first
 
 
 @contextmanager

@@ -1,13 +1,15 @@
 """Finding and opening the user's files, folders and standard input."""
 
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..documents.readers.json_rows import json_values
 from ..documents.reading import KINDS, InputOptions, Item, read_items
+from ..documents.record import Record
 from ..errors import BicorefError, FormatError
 from ..files import CHINESE_ENCODINGS, decode, files_under, mended, naming
 from ..text.known_entities import known_entities
@@ -38,13 +40,22 @@ def items_of(path: Path, options: InputOptions) -> Iterator[Item]:
     try:
         content = _content(path)
     except FormatError as error:
-        yield Item(_name(path), None, error.cause)
+        yield Item(name_of(path), None, error.cause)
     else:
-        yield from read_items(content, _name(path), options)
+        yield from read_items(content, name_of(path), options)
+
+
+def with_translation(items: Iterable[Item], english: str) -> list[Item]:
+    first = list(islice(items, 2))
+    if len(first) != 1:
+        raise BicorefError('--translation is for exactly one text. For several, give JSONL with a "translation" field.')
+    if isinstance(first[0].record, Record):
+        first[0].record.translation = english
+    return first
 
 
 def text_of(path: Path, encoding: str | None, among: tuple[str, ...] = CHINESE_ENCODINGS) -> str:
-    return mended(decode(_content(path), _name(path), encoding, among), _name(path))
+    return mended(decode(_content(path), name_of(path), encoding, among), name_of(path))
 
 
 def read_entities(path: Path | None, encoding: str | None) -> list[dict[str, Any]]:
@@ -60,7 +71,7 @@ def read_entities(path: Path | None, encoding: str | None) -> list[dict[str, Any
     return entities
 
 
-def _name(path: Path) -> str:
+def name_of(path: Path) -> str:
     return "stdin" if path == STANDARD_INPUT else str(path)
 
 
@@ -68,10 +79,10 @@ def _content(path: Path) -> bytes:
     if path == STANDARD_INPUT and sys.stdin is None:
         raise BicorefError("Standard input is closed. Name a file or a folder, or pipe a text in.")
     with (
-        naming(_name(path), "read"),
+        naming(name_of(path), "read"),
         nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file,
     ):
         content = file.read(LARGEST_FILE + 1)
     if len(content) > LARGEST_FILE:
-        raise FormatError(_name(path), None, f"it is larger than {LARGEST_FILE // 10**6} MB; split it into several")
+        raise FormatError(name_of(path), None, f"it is larger than {LARGEST_FILE // 10**6} MB; split it into several")
     return content

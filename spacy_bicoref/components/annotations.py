@@ -6,10 +6,11 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span
 
 from ..records.offsets import Offsets, Segment
+from ..text.letters import SuppliedEnglish
 from ..text.parsed_mention import parsed_kind
 from .inputs import stored_translation
 from .resolution import DETECTOR_MENTIONS, mention_from
-from .storage import covering_span, read_records, records_at, text_length, write_records
+from .storage import Values, covering_span, read_records, records_at, text_length, write_records
 
 
 class MentionAttributes(NamedTuple):
@@ -22,10 +23,16 @@ class MentionAttributes(NamedTuple):
     likelihood: float  # of being in a chain
 
 
-class Alignment(NamedTuple):
+class _AlignedPair(NamedTuple):
     chinese: Span
     english: str
     probability: float
+
+
+class Alignment(_AlignedPair):
+    """It unpacks as three values."""
+
+    english_offsets: Offsets | None = None  # in the translation as it was supplied, or in its segment's
 
 
 def get_mention(span: Span) -> MentionAttributes | None:
@@ -37,8 +44,9 @@ def get_mention(span: Span) -> MentionAttributes | None:
     return None
 
 
-def store_alignments(doc: Doc, level: str, alignments: Iterable[tuple[Offsets, str, float]]) -> None:
-    records = ((start, (end - start, english, probability)) for (start, end), english, probability in alignments)
+def store_alignments(doc: Doc, level: str, alignments: Iterable[tuple[Offsets, str, float, Values]]) -> None:
+    """The last of each is its offsets in its sentence's English, or () for a whole sentence."""
+    records = ((start, (end - start, *values)) for (start, end), *values in alignments)
     write_records(doc, f"{level}_alignment", records)
 
 
@@ -47,14 +55,20 @@ def translated_sentences(doc: Doc) -> list[Segment]:
     glosses = {segment.text for segment, source in stored_translation(doc) if source == "dictionary"}
     records, length = read_records(doc, "sentence_alignment"), text_length(doc)
     return [
-        Segment(at, at + size, said) for at, (size, said, _) in records if at + size <= length and said not in glosses
+        Segment(at, at + size, said) for at, (size, said, *_) in records if at + size <= length and said not in glosses
     ]
+
+
+def supplied_english(doc: Doc) -> SuppliedEnglish:
+    sentences = [Segment(at, at + size, said) for at, (size, said, *_) in read_records(doc, "sentence_alignment")]
+    return SuppliedEnglish([segment for segment, _ in stored_translation(doc)], sentences)
 
 
 def get_alignments(doc: Doc, level: str) -> list[Alignment]:
-    length = text_length(doc)
-    return [
-        Alignment(covering_span(doc, (at, at + size)), english, probability)
-        for at, (size, english, probability) in read_records(doc, f"{level}_alignment")
-        if at + size <= length
-    ]
+    length, supplied, alignments = text_length(doc), supplied_english(doc), []
+    for at, (size, english, probability, *within) in read_records(doc, f"{level}_alignment"):
+        if at + size <= length:
+            alignments.append(Alignment(covering_span(doc, (at, at + size)), english, probability))
+            if within and (place := supplied.place(at, within[0])):  # 0.1.0 stored none
+                alignments[-1].english_offsets = place[1]
+    return alignments

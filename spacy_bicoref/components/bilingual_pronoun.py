@@ -8,9 +8,12 @@ from spacy.tokens import Doc
 
 from ..alignment.english_side import EnglishSide
 from ..records.hints import SPELLINGS, Hints
-from ..records.resolution import Resolution
+from ..records.resolution import Mismatch, Resolution
+from ..rewriting.mismatches import find_mismatches
+from ..rewriting.source import Source
 from .base import Scorer, check_choice
 from .chinese_pipe import PRONOUNS_KEY, ChinesePipe
+from .mismatches import store_mismatches
 from .reading import Reading
 from .resolution import Provenance, store_provenance, store_resolution
 from .storage import covering_span
@@ -22,6 +25,7 @@ class Prediction(NamedTuple):
     resolution: Resolution  # in the Doc's offsets
     side: EnglishSide | None
     provenance: Provenance
+    mismatches: list[Mismatch]
 
 
 class BilingualPronoun(ChinesePipe):
@@ -41,18 +45,23 @@ class BilingualPronoun(ChinesePipe):
     def hints_with_english(self, doc: Doc, reading: Reading) -> tuple[Hints, Aligning | None]:
         """The dictionary's English is the user's to read even where the model has no use for it."""
         hints, (english, is_real) = self.hints_after_detector(doc, reading), self.translating(doc, reading, reuse=True)
-        return replace(
-            hints, spelling=self.spelling, english=english if is_real or self.model.needs_english else None
-        ), english
+        shown = english if is_real or self.model.needs_english else None
+        return replace(hints, spelling=self.spelling, english=shown), english
 
     def infer(self, doc: Doc, reading: Reading) -> Prediction:
         text, (hints, english) = reading.cleaned.text, self.hints_with_english(doc, reading)
         resolution = self.model.resolve(text, hints, self.threshold) if text else Resolution()
         side = english(resolution.mentions) if english else None
-        return Prediction(reading, reading.cleaned.restored(resolution), side, self.provenance(reading, hints))
+        cleaned, mismatches = reading.cleaned, []
+        if side and not side.from_dictionary:
+            found = find_mismatches(
+                Source(doc.text, cleaned, resolution, reading.speakers), side, self.spelling == "loose"
+            )
+            mismatches = [mismatch.moved(lambda span: cleaned.to_original(*span)) for mismatch in found]
+        return Prediction(reading, cleaned.restored(resolution), side, self.provenance(reading, hints), mismatches)
 
     def annotate(self, doc: Doc, prediction: Prediction) -> None:
-        reading, resolution, side, provenance = prediction
+        reading, resolution, side, provenance, mismatches = prediction
         linked = [span for link in resolution.links for span in (link.antecedent, *link.referents)]
         members = [span for entity in resolution.entities for span in entity.mentions]
         self.fit_tokens(
@@ -61,5 +70,6 @@ class BilingualPronoun(ChinesePipe):
         doc.spans[PRONOUNS_KEY] = [covering_span(doc, span) for span in resolution.pronouns]
         store_resolution(doc, resolution)
         store_provenance(doc, "resolved", provenance)
+        store_mismatches(doc, mismatches, resolution.entities)
         if side:
             write_english(doc, reading, resolution.mentions, side)

@@ -9,6 +9,7 @@ from .chains import get_chains, get_merges
 from .entities import get_entities, get_omissions, get_quotations
 from .inputs import get_speakers, get_translation, set_speakers, set_translation
 from .links import get_links
+from .mismatches import get_mismatches
 from .rewritten import get_corrected_text, get_resolved_text, get_standalone_edits, get_standalone_text
 
 _VIEWS = {
@@ -16,6 +17,7 @@ _VIEWS = {
     "omitted_subjects": get_omissions,
     "quotations": get_quotations,
     "pronoun_corrected_text": get_corrected_text,
+    "translation_mismatches": get_mismatches,
     "coref_chains": get_chains,
     "coref_merges": get_merges,
 }

@@ -19,6 +19,7 @@ _VIEWS = (
     "standalone_text",
     "standalone_edits",
     "pronoun_corrected_text",
+    "translation_mismatches",
 )
 _ALIGNMENTS = ["doc._.translation", "doc._.sentence_alignments", "doc._.word_alignments", "doc._.mention_alignments"]
 _MODEL_SETTINGS: dict[str, Any] = {

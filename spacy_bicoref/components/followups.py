@@ -15,14 +15,18 @@ from ..rewriting.standalone import Style, check_style
 from ..text.clean import clean
 from .inputs import keep_from_translator
 
+Turns = Sequence[str | Mapping[str, Any]]
 
-def rewrite(nlp: Language, turns: Sequence[str | Mapping[str, Any]], *, style: Style = "replace") -> str:
+
+def rewrite(
+    nlp: Language, turns: Turns, *, style: Style = "replace", entities: Sequence[Mapping[str, Any]] = ()
+) -> str:
     """The last turn, made to be understood alone. Strings alternate between two speakers."""
     check_style(style)
-    return rewritten_turn(*resolved_chat(nlp, turns), style)
+    return rewritten_turn(*resolved_chat(nlp, turns, entities), style)
 
 
-def resolved_chat(nlp: Language, turns: Sequence[str | Mapping[str, Any]]) -> tuple[Source, Segment]:
+def resolved_chat(nlp: Language, turns: Turns, entities: Sequence[Mapping[str, Any]] = ()) -> tuple[Source, Segment]:
     """With its last turn. People type 他 for anything and leave out objects, so the model is told of both."""
     from .bilingual_pronoun import BilingualPronoun  # not above: every Language() imports this module
     from .reading import read_docs
@@ -35,7 +39,7 @@ def resolved_chat(nlp: Language, turns: Sequence[str | Mapping[str, Any]]) -> tu
     if len(speakers) == 1 or not clean(text[speakers[-1].start :]).text:
         return Source.of(text, Resolution()), speakers[-1]
     doc = nlp.make_doc(text)
-    doc._.speakers = speakers
+    doc._.speakers, doc._.known_entities = speakers, entities
     keep_from_translator(doc)
     if resolver.model.needs_parse:
         doc = nlp(doc, disable=nlp.pipe_names[pipes.index(resolver) :])

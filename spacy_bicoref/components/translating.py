@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import accumulate
 
 import spacy
 from spacy.language import Language
@@ -15,7 +16,7 @@ from ..alignment.english_side import EnglishSide, WordLink
 from ..alignment.sentences import align_sentences
 from ..alignment.words import WordAligner
 from ..errors import BicorefError
-from ..records.offsets import Segment
+from ..records.offsets import Offsets, Segment
 from ..records.resolution import Mention
 from ..text.parse import Parse
 from ..text.parsed_mention import ParsedMention, in_parse
@@ -104,11 +105,21 @@ def write_english(doc: Doc, reading: Reading, mentions: Sequence[Mention], side:
     segments = [Segment(*original(start, end), text) for start, end, text in side.segments]
     if all(source == "dictionary" for _, source in stored_translation(doc)):
         store_translation(doc, segments, "dictionary" if side.from_dictionary else "translator")
-    words = ((original(parse.starts[zh], parse.end(zh)), side.parse.words[en], p) for zh, en, p in side.words)
-    pairs = zip(mentions, side.counterparts, strict=True)
-    store_alignments(doc, "sentence", (((start, end), text, 1.0) for start, end, text in segments))
+    starts = list(accumulate((len(text) + 1 for _, _, text in segments), initial=0))
+
+    def aligned(chinese: Offsets, start: int, end: int, probability: float) -> tuple[Offsets, str, float, Offsets]:
+        origin = starts[bisect_right(starts, start) - 1]
+        return chinese, side.parse.text[start:end], float(probability), (start - origin, end - origin)
+
+    words = (
+        aligned(original(parse.starts[zh], parse.end(zh)), side.parse.starts[en], side.parse.end(en), p)
+        for zh, en, p in side.words
+    )
+    pairs = ((m, side.counterparts[i] or side.disputed.get(i)) for i, m in enumerate(mentions))
+    found = ((m.span, side.mentions[c.mention], c.probability) for m, c in pairs if c)
+    store_alignments(doc, "sentence", (((start, end), text, 1.0, ()) for start, end, text in segments))
     store_alignments(doc, "word", words)
-    store_alignments(doc, "mention", ((m.span, side.mentions[c.mention].text, float(c[1])) for m, c in pairs if c))
+    store_alignments(doc, "mention", (aligned(span, own.start, own.end, p) for span, own, p in found))
 
 
 def keep_word_links(doc: Doc, reading: Reading, side: EnglishSide) -> None:

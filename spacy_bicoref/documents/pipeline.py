@@ -13,6 +13,7 @@ from ..components.bilingual_pronoun import BilingualPronoun
 from ..components.models import methods, preset_of, read_weights
 from ..errors import BicorefError
 from ..model import PRESETS
+from ..records.hints import SPELLINGS
 from ..text.known_entities import known_entities
 
 DEFAULT_PARSER = "zh_core_web_sm"
@@ -31,12 +32,15 @@ class Options:
     entities: Sequence[Mapping[str, Any]] = ()
     piece_size: int = PIECE_SIZE
     resolved_text: bool = False  # whether JSON and Parquet output carry it
+    spelling: str | None = None
 
     def __post_init__(self) -> None:
         if self.preset is not None:
             check_choice("preset", self.preset, PRESETS)
         if self.method is not None:
             check_choice("method", self.method, methods())
+        if self.spelling is not None:
+            check_choice("spelling", self.spelling, SPELLINGS)
         check_probability("threshold", self.threshold)
         known_entities(self.entities)
         if not SMALLEST_PIECE <= self.piece_size <= LARGEST_PIECE:
@@ -86,6 +90,7 @@ def load_pipeline(options: Options, chains: bool = False) -> Language:
             f'"{options.model}" is not a Chinese pipeline with a parser. Use one such as {DEFAULT_PARSER}.'
         )
     resolver.threshold = resolver.threshold if options.threshold is None else options.threshold
+    resolver.spelling = options.spelling or resolver.spelling
     if chains and "sieve_coref" not in nlp.pipe_factories.values():
         nlp.add_pipe("sieve_coref")
     return nlp

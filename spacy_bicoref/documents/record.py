@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import BicorefError
 from ..records.hints import KnownEntity
 from ..records.offsets import Offsets, Segment
-from ..records.resolution import Link, Resolution
+from ..records.resolution import Link, Mismatch, Resolution
 from ..rewriting.edits import edited
 from ..rewriting.pronouns import resolved_edits
 from ..rewriting.source import Source
@@ -37,6 +37,7 @@ class Result:
     resolution: Resolution = field(default_factory=Resolution)  # of its mentions, only pronouns and lone names are kept
     source: Source = field(default_factory=lambda: Source.of("", Resolution()))  # for rewriting
     english: list[Segment] = field(default_factory=list)  # a real translation only
+    mismatches: list[Mismatch] = field(default_factory=list)
     known: set[KnownEntity] = field(default_factory=set)  # those of the user's entities that occur
     # These are filled only where chains are asked for.
     sentences: list[Offsets] = field(default_factory=list)

@@ -11,10 +11,11 @@ from spacy.tokens import Doc
 
 from ..components.annotations import translated_sentences
 from ..components.inputs import keep_from_translator
+from ..components.mismatches import stored_mismatches
 from ..components.reading import read_docs
 from ..components.resolution import stored_links, stored_provenance, stored_resolution
 from ..records.offsets import Offsets, Segment
-from ..records.resolution import Link, Resolution
+from ..records.resolution import Link, Mismatch, Resolution
 from ..rewriting.source import Source
 from ..text.clean import CleanText, clean
 from ..text.parsed_mention import in_parse, parsed_kind
@@ -42,7 +43,7 @@ def resolve_record(
     cleaned = clean(record.text, [end for _, end, _ in record.speakers])
     text = cleaned.text = _SINGLE_QUOTED.sub(r"‘\1’", cleaned.text)
     if not text:
-        return Result()
+        return Result(source=Source.of(record.text, Resolution()))
     resolver = resolver_of(nlp)
     gives_chains = bool(resolver and resolver.model.gives_chains)
     title = 0 if chains or gives_chains or record.speakers else _idle_title(nlp, text)
@@ -82,6 +83,7 @@ class _Reader:
             self.translation = short_segments(nlp, self.text, [Segment(0, len(self.text), self.translation)], 0)
         self.result, self.recent, self.book = Result(), RecentNames(), Book(self.text)
         self.tokens_end = 0
+        self.mismatches: list[tuple[Mismatch, Offsets | None]] = []  # each with a mention of its entity
 
     def read(self, piece: Offsets, title: int, chains: bool) -> None:
         start, end = piece
@@ -94,6 +96,11 @@ class _Reader:
         seen = resolution.moved(window.to_whole)
         links = self.book.add(seen, overlap, piece, main_names)
         self._keep_english(doc, window, piece)
+        for mismatch in (own.moved(window.to_whole) for own in stored_mismatches(doc, resolution.entities)):
+            if start <= mismatch.sentence.start < end:
+                self.mismatches.append(
+                    (mismatch, None if mismatch.entity is None else seen.entities[mismatch.entity].main)
+                )
         if chains:
             self._keep_words(doc, resolution, window, piece)
         if end < len(self.text):
@@ -151,6 +158,9 @@ class _Reader:
         joined = self.book.finished(name_links)
         source = Source(self.record.text, self.cleaned, joined, self.speakers)
         result = replace(self.result, resolution=self.cleaned.restored(joined), source=source)
+        for mismatch, mention in self.mismatches:
+            moved = mismatch.moved(lambda span: self.cleaned.to_original(*span))
+            result.mismatches.append(moved._replace(entity=source.entity_of.get(mention) if mention else None))
         for edge in {edge for chain in result.chains for mention in chain for edge in mention}:
             self._cut_token(edge)
         return result

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-from .offsets import Offsets
+from .offsets import Offsets, Segment
 
 Gender = Literal["male", "female", "neuter", "unknown"]
 Number = Literal["singular", "plural", "unknown"]
@@ -55,6 +55,21 @@ class Quotation(NamedTuple):
     speaker: Offsets | None
     entity: int | None
     score: float
+
+
+class Mismatch(NamedTuple):
+    """An English pronoun that contradicts the Chinese."""
+
+    sentence: Segment  # the Chinese stretch, with its English
+    english: Offsets  # in that English
+    chinese: Offsets  # the pronoun or the noun; empty where the Chinese omits it
+    entity: int | None
+    expected: str
+
+    def moved(self, move: Callable[[Offsets], Offsets]) -> "Mismatch":
+        start, end = move((self.chinese[0], max(self.chinese[1], self.chinese[0] + 1)))
+        chinese = (start, end if self.chinese[0] < self.chinese[1] else start)
+        return self._replace(sentence=Segment(*move(self.sentence[:2]), self.sentence.text), chinese=chinese)
 
 
 class Merge(NamedTuple):

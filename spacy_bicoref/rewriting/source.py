@@ -1,13 +1,13 @@
 """A text with its Resolution, indexed for rewriting."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from ..records.offsets import Offsets, Segment
-from ..records.resolution import Resolution
+from ..records.resolution import Link, Omission, Resolution
 from ..text.clean import CleanText, clean
 from ..text.sentences import find_quotations, split_sentences
 from .edits import Edit
@@ -42,6 +42,20 @@ class Source:
         """From offsets in the user's text."""
         cleaned = clean(original, [turn.end for turn in speakers])
         return cls(original, cleaned, cleaned.applied(resolution), cleaned.segments(speakers))
+
+    def mentions_in(self, stretch: Offsets) -> list[Offsets]:
+        """Those of entities, if they lie wholly inside."""
+        beginning = self.mentions[slice(*(bisect_left(self.mentions, (edge, 0)) for edge in stretch))]
+        return [(start, end) for start, end in beginning if start < end <= stretch[1]]
+
+    def links_in(self, stretch: Offsets) -> Sequence[Link]:
+        links = self.resolution.links
+        return links[slice(*(bisect_left(links, edge, key=lambda link: link.pronoun[0]) for edge in stretch))]
+
+    def omissions_in(self, stretch: Offsets) -> Sequence[Omission]:
+        """With those at its very end, where an object may stand."""
+        gaps, (start, end) = self.resolution.omissions, stretch
+        return gaps[slice(*(bisect_left(gaps, edge, key=lambda gap: gap.at) for edge in (start, end + 1)))]
 
     def words(self, span: Offsets) -> str:
         return self.text[slice(*span)]

@@ -1,7 +1,5 @@
 """Spelling 他, 她 and 它 as their entities require."""
 
-from collections.abc import Iterator
-
 from ..lexicon import persons
 from ..records.resolution import Entity, Gender, Link
 from .edits import Edit
@@ -13,9 +11,10 @@ GENDERS = {character: gender for gender, character in SPELLINGS.items()}
 _SEXED: tuple[tuple[Gender, frozenset[str]], ...] = (("male", persons.MALE), ("female", persons.FEMALE))
 
 
-def spelling_edits(source: Source) -> Iterator[Edit]:
+def spelling_edits(source: Source) -> list[Edit]:
     """One character for one. 他 may stand for anything, so it gives way more easily than 她 or 它."""
-    genders = [(_stated_gender(source, entity), _likely_gender(source, entity)) for entity in source.entities]
+    genders = [(_stated_gender(source, entity), likely_gender(source, entity)) for entity in source.entities]
+    edits = []
     for link in source.resolution.links:
         start, pronoun = link.pronoun[0], source.words(link.pronoun)
         if pronoun[:1] not in GENDERS or link.entity is None or link.score < SURE_SPELLING:
@@ -25,7 +24,8 @@ def spelling_edits(source: Source) -> Iterator[Edit]:
         if pronoun[1:2] in ("们", "俩"):
             gender = _group_gender(source, link, gender) if pronoun[0] == "他" else "unknown"
         if SPELLINGS.get(gender, pronoun[0]) != pronoun[0]:
-            yield source.edit((start, start + 1), SPELLINGS[gender], link.score, link.entity)
+            edits.append(source.edit((start, start + 1), SPELLINGS[gender], link.score, link.entity))
+    return edits
 
 
 def is_organisation(source: Source, entity: Entity) -> bool:
@@ -38,16 +38,18 @@ def is_organisation(source: Source, entity: Entity) -> bool:
 
 def _stated_gender(source: Source, entity: Entity) -> Gender:
     """What its nouns say outright, as 妈妈 and 王先生 do."""
-    stated = set[Gender]()
-    for span in entity.mentions if entity.is_person else ():
-        words = source.words(span)
-        heads = {words[-size:] for size in (2, 3)} | ({words[-1:]} if span not in source.names else set())
-        if span not in source.pronouns and not heads & persons.NOT_PERSONS:
-            stated |= {gender for gender, nouns in _SEXED if heads & nouns}
+    nouns = (span for span in entity.mentions if entity.is_person and span not in source.pronouns)
+    stated = {noun_gender(source.words(span), span in source.names) for span in nouns} - {"unknown"}
     return stated.pop() if len(stated) == 1 else "unknown"
 
 
-def _likely_gender(source: Source, entity: Entity) -> Gender:
+def noun_gender(words: str, is_name: bool) -> Gender:
+    heads = {words[-size:] for size in ((2, 3) if is_name else (1, 2, 3))}
+    fitting = (gender for gender, nouns in _SEXED if heads & nouns and not heads & persons.NOT_PERSONS)
+    return next(fitting, "unknown")
+
+
+def likely_gender(source: Source, entity: Entity) -> Gender:
     if (stated := _stated_gender(source, entity)) != "unknown":
         return stated
     if entity.gender != "unknown":
@@ -64,5 +66,5 @@ def _group_gender(source: Source, link: Link, own: Gender) -> Gender:
     if len(link.referents) < 2:
         is_list = any(word in source.words(span) for span in link.referents for word in "和与跟、")
         return "unknown" if is_list and own == "female" else own  # its last noun speaks only for itself
-    genders = {_likely_gender(source, part) for part in parts}
+    genders = {likely_gender(source, part) for part in parts}
     return genders.pop() if len(genders) == 1 and len(parts) == len(link.referents) else "unknown"

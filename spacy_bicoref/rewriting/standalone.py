@@ -62,10 +62,7 @@ class _Stretch:
     def __init__(self, source: Source, span: Offsets, style: Style, thresholds: Thresholds) -> None:
         self.source, self.span, self.style, self.thresholds = source, span, style, thresholds
         self.namer, self.words = Namer(source, thorough=True), source.words(span)
-        beginning = source.mentions[
-            bisect_left(source.mentions, (span[0], 0)) : bisect_left(source.mentions, (span[1], 0))
-        ]
-        self.mentions = [mention for mention in beginning if mention[0] < mention[1] <= span[1]]
+        self.mentions = source.mentions_in(span)
 
     def edits(self) -> list[Edit]:
         source, edits, free, added = self.source, list[Edit](), 0, set[str]()
@@ -94,8 +91,7 @@ class _Stretch:
 
     def _references(self) -> Iterator[_Reference]:
         source, (start, end), least = self.source, self.span, self.thresholds
-        links, gaps = source.resolution.links, source.resolution.omissions
-        for link in links[slice(*(bisect_left(links, edge, key=lambda link: link.pronoun[0]) for edge in self.span))]:
+        for link in source.links_in(self.span):
             is_whole = link.pronoun[0] < pronoun_end(source, link) <= end
             if is_whole and link.score >= least.pronoun and patterns.POINTING_PRONOUN.match(source.text, *link.pronoun):
                 yield _Reference(link.pronoun, link.entity, link)
@@ -106,7 +102,7 @@ class _Stretch:
         present = {
             source.entity_of[span] for span in self.mentions if patterns.PARTICIPANT.fullmatch(source.words(span))
         }
-        here = gaps[slice(*(bisect_left(gaps, edge, key=lambda gap: gap.at) for edge in (start, end + 1)))]
+        here = source.omissions_in(self.span)
         as_objects = {gap.entity: gap.score for gap in here if gap.role == "object" and gap.at > start}
         for gap in (gap for gap in here if gap.score >= as_objects.get(gap.entity, 0)):
             at, is_object = gap.at, gap.role == "object"

@@ -1,0 +1,1 @@
+"""Stand-alone chunks for other libraries' pipelines. Each module needs the extra of its name."""
