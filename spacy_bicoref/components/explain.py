@@ -1,11 +1,14 @@
 """`explain`: a pronoun's best candidates, with each resolver's probability and the strongest evidence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from spacy.language import Language
 from spacy.tokens import Span, Token
 
 from ..errors import BicorefError
+from ..records.resolution import Mention
+from .resolution import stored_resolution
 from .storage import covering_span
 
 
@@ -47,7 +50,9 @@ def explain(nlp: Language, pronoun: Span | Token, top: int = 3) -> Explanation:
     span = doc[pronoun.i : pronoun.i + 1] if isinstance(pronoun, Token) else pronoun
     cleaned, (hints, _) = reading.cleaned, resolver.hints_with_english(doc, reading)
     start, end = cleaned.from_original(span.start_char, span.end_char)
-    mentions = resolver.model.find_mentions(cleaned.text, hints, None) if start < end else ()
+    mentions: Sequence[Mention] = cleaned.applied(stored_resolution(doc)).mentions
+    if not mentions and start < end:
+        mentions = resolver.model.find_mentions(cleaned.text, hints, None)
     found = [m.span for m in mentions if m.kind == "pronoun" and m.span[0] < end and start < m.span[1]]
     if not found:
         raise BicorefError(f'"{span.text}" is not a pronoun here. Pass one of doc.spans["pronouns"].')

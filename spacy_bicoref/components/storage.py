@@ -23,8 +23,8 @@ def _key(name: str, offset: int) -> Any:
     return "._.", f"bicoref_{name}", offset, None
 
 
-def is_record_key(key: Any) -> bool:
-    return isinstance(key, tuple) and len(key) == 4 and str(key[1]).startswith("bicoref_")
+def is_our_key(key: Any) -> bool:
+    return isinstance(key, tuple) and len(key) == 4 and str(key[1]).startswith(("bicoref_", "known_entities"))
 
 
 def _offsets(doc: Doc, name: str) -> list[int]:

@@ -12,7 +12,7 @@ import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..records.offsets import Offsets
-from .storage import is_record_key, read_records, write_records
+from .storage import is_our_key, read_records, write_records
 
 _COPIED: list[int | str] = ["TAG", "POS", "MORPH", "DEP", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID", "LEMMA", "NORM"]
 _KEPT = (
@@ -57,7 +57,7 @@ def split_tokens(doc: Doc, spans: Iterable[Offsets]) -> None:
     doc.tensor = tensor[sources] if len(tensor) == len(mains) else tensor
     mover = _Mover(doc, mains)
     doc.spans.update(mover.move(groups))
-    doc.user_data.update({key: mover.move(value) for key, value in doc.user_data.items() if not is_record_key(key)})
+    doc.user_data.update({key: mover.move(value) for key, value in doc.user_data.items() if not is_our_key(key)})
     write_records(doc, "split", ((offset, ()) for offset in set(split_at)))
 
 
@@ -84,13 +84,19 @@ class _Mover:
             items = list(map(self.move, value))
             is_same = isinstance(value, tuple) and all(map(is_, items, value))
             return value if is_same else getattr(value, "_make", type(value))(items)
+        elif isinstance(value, set):  # a Span's hash changes as it moves
+            members = list(map(self.move, value))
+            value.clear()
+            value.update(members)
+        elif isinstance(value, dict):
+            pairs = [(self.move(key), self.move(item)) for key, item in value.items()]
+            if not all(isinstance(key, str) for key in value):
+                value.clear()
+            for key, item in pairs:
+                value[key] = item
         elif isinstance(value, list | SpanGroup):
             for i, item in enumerate(list(value)):
                 value[i] = self.move(item)
-        elif isinstance(value, dict | set):  # a Span's hash changes as it moves
-            moved = [*map(self.move, value.items() if isinstance(value, dict) else value)]
-            value.clear()
-            value.update(moved)
         elif not callable(value) and not isinstance(value, Doc | Span | ModuleType):
             for name, item in _attributes(value):
                 if (new := self.move(item)) is not item:

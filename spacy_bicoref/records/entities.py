@@ -44,7 +44,7 @@ def linked_groups(links: Sequence[Link], aliases: Mapping[Offsets, Hashable]) ->
 def regrouped(resolution: Resolution, groups: Iterable[Sequence[Offsets]], more: Iterable[Mention] = ()) -> Resolution:
     """With those groups as its entities. `more` describes mentions that the resolution lacks."""
     described = {mention.span: mention for mention in (*more, *resolution.mentions)}
-    members = dict[Hashable, Sequence[Offsets]](enumerate(groups))
+    members = dict[Hashable, Sequence[Offsets]](enumerate(group for group in groups if len(group) > 1))
     keys = {span: key for key, group in members.items() for span in group}
 
     def key_of(span: Offsets) -> Any:

@@ -48,6 +48,8 @@ class RankerModel:
         encoding = self.detector.encode(text)
         discourse = self.detector(hints, encoding=encoding)
         spans = [mention.span for mention in discourse.records]
+        if pronoun not in spans:
+            return []
         weighed = weigh_candidates(self.weights, _pairs(discourse, hints), encoding, spans.index(pronoun))
         return [
             WeighedCandidate._make([spans[mention], p, *(None if math.isnan(r) else r for r in resolvers), evidence])

@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import pytest
@@ -105,7 +106,9 @@ def test_splitting_moves_what_other_components_stored(zh, fast):
     stored = [span, (doc[-3:-1], token), {span: {doc[-3:-1]}}, Note(doc[-3:-1], token), group, group.copy()]
     doc.user_data["._.", "found", None, None] = stored
     stored.append(stored)
+    counts = doc.user_data["counts"] = Counter({"a": 2, 1: 3})
     fast.get_pipe("bilingual_pronoun")(doc)
+    assert counts == {"a": 2, 1: 3}
     _, pair, by_span, note, _, copy, _ = stored
     assert len(doc) > before and group is doc.spans["mine"] and span in by_span[span]
     assert {s.text for s in (span, pair[0], note.span, group[0], copy[0])} == {text}
