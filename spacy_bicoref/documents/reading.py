@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import NamedTuple
@@ -50,7 +50,7 @@ REFUSALS = {
     }.items()
     for suffix in suffixes.split()
 }
-_MARKED_UP = {
+_MARKED_UP: dict[str, tuple[Callable[[str], Prose], Callable[[str], str]]] = {
     "markdown": (read_markdown, escape_markdown),
     "html": (read_html, escape_html),
     "srt": (read_srt, str),
@@ -141,7 +141,7 @@ def _items(content: bytes, where: str, options: InputOptions) -> Iterator[Item]:
     else:
         for line, record, part in _rows(source, where, kind, options.text_field, mark):
             share = (len(part.before) + len(part.own) + len(part.after)) / len(source)
-            yield Item(where, line, record, kind, part, share * len(content))
+            yield Item(where, line, record, kind, part.write_back, share * len(content))
 
 
 def _kind_by_opening(source: str, named: str) -> str:

@@ -36,7 +36,7 @@ def test_the_command_on_parquet(corpus, tmp_path):
         parquet.write_table(pyarrow.Table.from_pylist([row]), tmp_path / "in" / f"{i:02}.parquet")
     command = ["ray", str(tmp_path / "in"), "-o", str(tmp_path / "out"), "--workers", "1"]
     result = CliRunner().invoke(app, command)
-    assert result.exit_code == 1 and 'id 99: "text" is None' in result.stderr
+    assert result.exit_code == 1 and 'id 99: "text" is None' in result.stderr, result.stderr
     rows = sorted(parquet.read_table(tmp_path / "out").to_pylist(), key=lambda row: row["id"])
     assert rows[:3] == [{**json.loads(line), "input_links": None, "error": None} for line in corpus[1][:3]]
     assert rows[3]["links"] is None and rows[-2]["input_links"] == "mine"

@@ -56,7 +56,7 @@ def _note_place(state: StateInline, silent: bool) -> bool:
 
 def _read_inline(block: Token, start: int, end: int, tags: HtmlReader) -> int:
     """Returns how far the source is read, since a table's cells share a line."""
-    prose, places = tags.prose, {}
+    prose, places = tags.prose, dict[int, int]()
     for part in _UNCHANGED.finditer(block.content):
         found = prose.source.index(part[0], start, end)
         start = found + len(part[0])

@@ -17,7 +17,7 @@ class RowSource(NamedTuple):
     text: str = ""
     spelling: Callable[[str], str] = str  # gives `own` for another text
 
-    def __call__(self, edits: Sequence[Segment]) -> bytes:
+    def write_back(self, edits: Sequence[Segment]) -> bytes:
         return encoded(self.before + (self.spelling(edited(self.text, edits)) if edits else self.own) + self.after)
 
 
