@@ -27,7 +27,17 @@ _SPAN = pa.list_(pa.int64())
 _LINK = pa.struct(
     {"pronoun": _SPAN, "antecedent": _SPAN, "referent": _SPAN, "referents": pa.list_(_SPAN), "score": pa.float64()}
 )
-_FOUND = pa.schema({"links": pa.list_(_LINK), "resolved_text": pa.large_string(), "error": pa.string()})
+_ENTITY = pa.struct(
+    {"name": pa.string(), "aliases": pa.list_(pa.string()), "gender": pa.string(), "number": pa.string()}
+    | {"is_person": pa.bool_(), "mentions": pa.list_(_SPAN)}
+)
+_CHOICE = {"entity": pa.int64(), "score": pa.float64()}
+_OMISSION = pa.struct({"at": pa.int64(), "role": pa.string(), "referent": _SPAN, **_CHOICE})
+_QUOTATION = pa.struct({"span": _SPAN, "speaker": _SPAN, **_CHOICE})
+_COREF = pa.struct({"entities": pa.list_(_ENTITY), "omitted": pa.list_(_OMISSION), "quotes": pa.list_(_QUOTATION)})
+_FOUND = pa.schema(
+    {"links": pa.list_(_LINK), "coref": _COREF, "resolved_text": pa.large_string(), "error": pa.string()}
+)
 _LINES = pa.schema({"line": pa.large_binary(), "error": pa.string(), "note": pa.string()})
 _HINT_COLUMNS = ("translation", "speakers", "sentences")
 
@@ -40,7 +50,7 @@ class Report(NamedTuple):
 def resolve_dataset(
     dataset: Dataset, options: Options | None = None, *, workers: int | None = None, text_field: str = "text"
 ) -> Dataset:
-    """Add `links` and `error` to rows with `text`, and optionally `translation` and `speakers`. One of them is null.
+    """Add `links` and `coref`, or else `error`, to rows with `text`, and optionally `translation` and `speakers`.
 
     By default there is a worker for every CPU of the cluster but one.
     """

@@ -49,7 +49,7 @@ class EmbeddingAligner:
             layers, config.num_hidden_layers = config.num_hidden_layers, min(self.layer, config.num_hidden_layers)
             tokenizer = AutoTokenizer.from_pretrained(name, revision=self.revision)
             encoder = AutoModel.from_pretrained(name, revision=self.revision, config=config)
-        except (OSError, ValueError) as error:
+        except Exception as error:  # the hub's HTTP client has errors of its own
             raise BicorefError(
                 f"The encoder {self.model!r} could not be loaded ({str(error).splitlines()[0]}). "
                 "Check the name and the connection, or download the model and give its folder as `model`."

@@ -89,12 +89,13 @@ def link_fields(link: Link) -> dict[str, Any]:
 
 def result_fields(record: Record, result: Result, resolved_text: bool) -> dict[str, Any]:
     fields: dict[str, Any] = {"links": [link_fields(link) for link in result.links]}
+    fields["coref"] = coref_fields(record.text, result.resolution)
     return fields | ({"resolved_text": edited(record.text, resolved_edits(result.source))} if resolved_text else {})
 
 
 def json_record(record: Record, result: Result, resolved_text: bool) -> str:
     """On one line, without its end."""
-    found = result_fields(record, result, resolved_text) | {"coref": coref_fields(record.text, result.resolution)}
+    found = result_fields(record, result, resolved_text)
     names = kept_names(record.fields, ["text", *found])
     theirs = {names[name]: value for name, value in record.fields.items() if name != "id"}
     return json.dumps({"id": record.id, "text": record.text, **theirs, **found}, ensure_ascii=False)

@@ -101,7 +101,7 @@ class MarianTranslator:
             partial = Path(scratch) / "model"
             try:
                 TransformersConverter(name, copy_files=_VOCABULARIES, revision=self.revision).convert(str(partial))
-            except (OSError, ValueError) as error:
+            except Exception as error:  # the hub's HTTP client has errors of its own
                 cause = (
                     f"the Marian model {self.model!r} could not be loaded ({str(error).splitlines()[0]}). "
                     "Check the name and the connection, or download the model and give its folder as `model`"

@@ -3,7 +3,7 @@ import pytest
 import spacy
 
 from spacy_bicoref import BicorefError
-from spacy_bicoref.encoder.runtime import LAYERS
+from spacy_bicoref.encoder.runtime import DEFAULT_ENCODER, LAYERS, find_encoder
 from spacy_bicoref.mentions.encoder import LEFT_CONTEXT, WINDOW, FrozenEncoder, plan_windows
 
 TEXT = "李明见到了王芳。她告诉他，会议取消了。"
@@ -87,3 +87,12 @@ def test_a_missing_model_or_extra_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr("spacy_bicoref.errors.find_spec", lambda name: None)
     with pytest.raises(BicorefError, match=r"\[accurate\]"):
         FrozenEncoder()
+
+
+def test_a_download_that_breaks_off(monkeypatch):
+    def broken(*_, **__):
+        raise RuntimeError("peer closed connection")
+
+    monkeypatch.setattr(pytest.importorskip("huggingface_hub"), "hf_hub_download", broken)
+    with pytest.raises(BicorefError, match=r"Could not download .*peer closed"):
+        find_encoder(DEFAULT_ENCODER)
