@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import SerializeAsAny, field_serializer
 from spacy.language import Language
 from spacy.util import get_package_version
 
@@ -16,6 +15,7 @@ from .splitting import METADATA_KEYS, checked_pipeline, standalone_parts
 require_extra("llama-index", "llama_index")
 
 from llama_index.core.schema import BaseNode, MetadataMode, TransformComponent  # noqa: E402
+from pydantic import SerializeAsAny, field_serializer  # noqa: E402
 
 
 class StandaloneTransformation(TransformComponent):

@@ -59,6 +59,7 @@ class Namer:
             return short in persons.ORGANISATIONS and len(short) > 1 and not entity.is_person
         core, letters = patterns.TITLE.sub("", short), iter(full_core := patterns.TITLE.sub("", full))
         is_fuller = len(core) < len(full_core) and not full_core.endswith(core)
+        is_fuller &= len(short) > 1 and full[:-1] != short  # 北京 needs no 市
         return is_fuller and all(character in letters for character in core)
 
     def _name(self, referent: Offsets, at: int, depth: int) -> Name | None:
@@ -86,7 +87,8 @@ class Namer:
         is_name = span in self.source.names
         if span in self.source.pronouns or not 0 < end - start <= _LONGEST_NAME:
             return None
-        if patterns.THIRD_PERSON.fullmatch(text, start, end) or not _is_noun(text[start:end], is_name):
+        is_empty = any(bare.fullmatch(text, start, end) for bare in (patterns.THIRD_PERSON, patterns.POINTER))  # 这个
+        if is_empty or not _is_noun(text[start:end], is_name):
             return None
         if (owner := patterns.PERSONAL.match(text, start, end)) and start in self.source.pronoun_at:
             return self._owned(span, owner[1], owner.end(), at, depth)
@@ -114,8 +116,8 @@ class Namer:
         is_participant, was, now = bool(patterns.PARTICIPANT.match(pronoun)), source.voice(start), source.voice(at)
         if noun_start == end or (was == now if is_participant else not self.thorough):
             return self._copy(start, end)
-        link, noun = source.links.get(source.pronoun_at[start]), self._copy(noun_start, end)
-        if link and link.score >= SURE_OWNER and not depth and (owner := self(link.referents, at, depth + 1)):
+        noun = self._copy(noun_start, end)
+        if not depth and (owner := self._owner(source.pronoun_at[start], at)):
             if noun.plain in patterns.SPELT_OUT:
                 noun = self.own(patterns.SPELT_OUT[noun.plain])
             return (
@@ -126,6 +128,17 @@ class Namer:
         if pronoun[0] != "咱" and self._face_each_other(was, now):
             return self.own("我" if pronoun[0] in "你您" else "你") + self._copy(start + 1, end)
         return None
+
+    def _owner(self, pronoun: Offsets, at: int) -> Name | None:
+        """In a transcript, the labels say who 我 and 你 are more surely than any link."""
+        source, words = self.source, self.source.words(pronoun)
+        was, now = source.voice(pronoun[0]), source.voice(at)
+        if words == "我" and not was.quotation and (label := source.label(pronoun[0])):
+            return self._copy(*label)
+        if words in ("你", "您") and self._face_each_other(was, now) and (label := source.label(at)):
+            return self._copy(*label)
+        link = source.links.get(pronoun)
+        return self(link.referents, at, depth=1) if link and link.score >= SURE_OWNER else None
 
     def _face_each_other(self, one: Voice, other: Voice) -> bool:
         are_turns = bool(one.turn and other.turn) and not (one.quotation or other.quotation)

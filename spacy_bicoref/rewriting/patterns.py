@@ -53,6 +53,8 @@ SPELT_OUT = dict(
 RELATIVE = re.compile(
     "[爹娘爸妈哥姐弟妹叔婶舅]|[父母]亲|父母|[爷奶姥姑嫂伯]{2}|嫂子|[儿妻孙侄]子|女儿|丈夫|老[婆公伴]|媳妇|外[公婆]|[男女]朋友"
 )
+TAKES_A_PERSON = ("授予", "给予", "赋予", "责令", "责成", "勒令")  # so that a 其 after them is no possessive
+CONJUNCTIONS = "和与跟同、"
 HEAD_COUNT = re.compile("[两二三四五几]个?人|[两三四五几][个位](?![月星小钟礼多])|俩")
 # A subject stands after these, and cannot stand before the next.
 OPENING = re.compile("(?:但是?|可是|不过|而且|并且|所以|因此|然后|于是|然而|此外|另外|同时|那么)(?![^\\w])")

@@ -1,5 +1,8 @@
 """Putting a name where a pronoun stands."""
 
+from bisect import bisect_left
+
+from ..records.offsets import Offsets
 from ..records.resolution import Link
 from . import patterns
 from .edits import Edit
@@ -28,9 +31,22 @@ def name_for(namer: Namer, link: Link) -> Name | None:
         return None
     if (relative := patterns.RELATIVE.match(text, end)) and _follows_its_owner(source, link, name, relative[0]):
         return None
-    is_one = len(link.referents) == 1 and not any(word in name.plain for word in "和与跟同、")
-    is_counted = text[start:end] in "他她" and patterns.HEAD_COUNT.match(text, end)
-    return None if is_counted and is_one else name  # 他两人 is not 铁柱两人
+    count = patterns.HEAD_COUNT.match(text, end) if text[start:end] in "他她" else None
+    if count and len(link.referents) == 1 and not any(word in name.plain for word in patterns.CONJUNCTIONS):
+        return namer(_pair(source, link.referents[0]), start) if count[0][0] in "两二俩" else None  # not 铁柱两人
+    return name
+
+
+def _pair(source: Source, conjunct: Offsets) -> list[Offsets]:
+    """The two phrases of 铁柱和二牛, from either."""
+    start, end = conjunct
+    mentions = source.resolution.mentions
+    nearby = mentions[slice(*(bisect_left(mentions, edge, key=lambda m: m.span[0]) for edge in (start - 12, end + 2)))]
+    for other in (*source.mentions_in((start - 12, end + 12)), *(mention.span for mention in nearby)):
+        first, second = sorted((conjunct, other))
+        if first[1] + 1 == second[0] and source.text[first[1]] in patterns.CONJUNCTIONS:
+            return [first, second]
+    return []
 
 
 def _follows_its_owner(source: Source, link: Link, name: Name, relative: str) -> bool:
@@ -57,7 +73,8 @@ def replacing(source: Source, link: Link, name: Name) -> list[Edit]:
     short = None if is_thing else patterns.SHORT_RELATIVE.match(text, end)
     if short and text[start] != "其" and short[0] in "子女夫":
         short = None
-    owns = link.possessive or short or (not is_thing and text[start] != "其" and patterns.RELATIVE.match(text, end))
+    is_possessive = link.possessive and not text.endswith(patterns.TAKES_A_PERSON, 0, start)
+    owns = is_possessive or short or (not is_thing and text[start] != "其" and patterns.RELATIVE.match(text, end))
     words = name.owning if owns and not text.startswith("的", end) else name.text
     if text[start:end] == "双方":
         words += source.copy(start, end)

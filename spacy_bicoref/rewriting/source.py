@@ -84,6 +84,12 @@ class Source:
     def turns(self) -> list[Segment]:
         return sorted(self.speakers) or [Segment(*turn.span(), turn[1]) for turn in _TURN.finditer(self.text)]
 
+    def label(self, at: int) -> Offsets | None:
+        """The 名字 of 名字：, if that opens the turn."""
+        i = bisect_right(self.turns, at, key=lambda turn: turn.start) - 1
+        start, end, name = self.turns[i] if i >= 0 and not self.speakers else (0, 0, "")
+        return (start, start + len(name)) if at < end else None
+
     def voice(self, at: int) -> Voice:
         return Voice(_holding(self.turns, at), _holding(self._quotations, at))
 

@@ -3,6 +3,7 @@
 from ..lexicon import persons
 from ..records.resolution import Entity, Gender, Link
 from .edits import Edit
+from .patterns import CONJUNCTIONS
 from .source import Source
 
 SURE_SPELLING = 0.4  # the least score of a link, for its pronoun to be spelt anew
@@ -64,7 +65,7 @@ def _group_gender(source: Source, link: Link, own: Gender) -> Gender:
     if any(is_organisation(source, part) for part in parts):
         return "unknown"
     if len(link.referents) < 2:
-        is_list = any(word in source.words(span) for span in link.referents for word in "和与跟、")
+        is_list = any(word in source.words(span) for span in link.referents for word in CONJUNCTIONS)
         return "unknown" if is_list and own == "female" else own  # its last noun speaks only for itself
     genders = {likely_gender(source, part) for part in parts}
     return genders.pop() if len(genders) == 1 and len(parts) == len(link.referents) else "unknown"

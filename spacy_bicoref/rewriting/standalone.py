@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ..errors import BicorefError
 from ..records.offsets import Offsets
-from ..records.resolution import Link, Omission
+from ..records.resolution import Entity, Link, Omission
 from . import patterns
 from .edits import Edit
 from .naming import Name, Namer
@@ -122,9 +122,22 @@ class _Stretch:
         is_called = self.source.voice(start) != ("", "") and self.source.text[end : end + 1] in ("，", "！", "：")
         if own.mentions[0][0] == start or (is_called and reference.span in self.source.names):
             return None  # it is the first mention, or someone is spoken to
+        if self._is_wrong_conjunct(reference.span, own) or (self._says_more(reference.span) and not own.names):
+            return None
         name = self.namer([own.main], start)
         is_the_same_noun = name and name.plain[0] in "这该" and name.plain[-1] == self.source.text[end - 1]
         return None if is_the_same_noun else name
+
+    def _says_more(self, span: Offsets) -> bool:
+        """Than a name would, as 这位戴眼镜的老人 does."""
+        pointer = patterns.POINTER.match(self.source.text, *span)
+        return pointer is not None and span[1] - pointer.end() > patterns.LONGEST_POINTED_NOUN
+
+    def _is_wrong_conjunct(self, span: Offsets, entity: Entity) -> bool:
+        """前者 cannot be the 乙 of 甲和乙, nor 后者 the 甲."""
+        start, end = entity.mentions[bisect_left(entity.mentions, span) - 1]
+        beside = {"前者": start - 1, "后者": end}.get(self.source.words(span), -1)
+        return beside >= 0 and self.source.text[beside] in patterns.CONJUNCTIONS
 
     def _replacing(self, reference: _Reference, name: Name) -> list[Edit]:
         source, (span, entity, evidence) = self.source, reference
@@ -133,8 +146,7 @@ class _Stretch:
         if evidence:
             words = name.owning if evidence.role == "owner" else name.text
             return [source.edit(span, spaced(source, words, *span), evidence.score, entity, evidence.role == "object")]
-        pointer = patterns.POINTER.match(source.text, *span)
-        if pointer and span[1] - pointer.end() > patterns.LONGEST_POINTED_NOUN:
+        if self._says_more(span):
             return self._annotating(reference, name)
         return [source.edit(span, spaced(source, name.text, *span), NOUN_SCORE, entity)]
 

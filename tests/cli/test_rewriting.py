@@ -59,6 +59,13 @@ def test_check_gives_both_places(run):
     assert "--translation" in run("check", "a.txt").stderr
 
 
+def test_every_piece_of_a_long_text_is_checked(run):
+    Path("a.txt").write_text(f"{STORY}\n" * 12, "utf-8")
+    Path("a.en.txt").write_text("Wang Fang is an architect. He designed many houses.\n" * 12)
+    page = run("resolve", "a.txt", "--translation", "a.en.txt", "-f", "html", "--piece-size", "100").stdout
+    assert page.count("The Chinese has 她, for 王芳: She") == 12
+
+
 @pytest.mark.parametrize("command", ["chunk", "rewrite", "check"])
 def test_no_failure_costs_a_file(run, command):
     Path("old.jsonl").write_text("old")
