@@ -166,21 +166,21 @@ def test_several_processes_write_the_same_as_one(run, jsonl):
     assert b"line 2: not JSON" in several.stderr and b"%|" in several.stderr
 
 
-def test_workers_end_when_their_parent_is_killed(tmp_path):
-    os.mkfifo(tmp_path / "pipe")
+def test_workers_end_when_their_parent_is_killed():
     script = """
 import multiprocessing, time
 from spacy_bicoref.cli.workers import _follow_parent
 def work():
     _follow_parent()
-    with open("pipe", "w"):
-        time.sleep(60)
-        open("outlived", "w")
+    print("working", flush=True)
+    time.sleep(60)
+    print("outlived", flush=True)
 multiprocessing.get_context("fork").Process(target=work).start()
 """
-    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as parent, open(tmp_path / "pipe") as pipe:
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        assert parent.stdout.readline() == b"working\n"
         parent.kill()
-        assert pipe.read() == "" and not (tmp_path / "outlived").exists()
+        assert parent.stdout.read() == b""
 
 
 def test_the_users_own_links_survive(run, cases):
