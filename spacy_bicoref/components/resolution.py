@@ -33,7 +33,7 @@ def store_provenance(doc: Doc, step: str, provenance: Provenance) -> None:
 def stored_provenance(doc: Doc, step: str) -> Provenance | None:
     """`step` is "detected" or "resolved". Joined Docs have a record each."""
     runs = [Provenance(*values) for _, values in read_records(doc, step)]
-    known = [KnownEntity(tuple(names), *rest) for run in runs for names, *rest in run.known]
+    known = [KnownEntity(tuple(names), gender, number) for run in runs for names, gender, number in run.known]
     return runs[0]._replace(known=known) if runs else None
 
 

@@ -96,7 +96,7 @@ class _Mover:
                 value[key] = item
         elif isinstance(value, list | SpanGroup):
             for i, item in enumerate(list(value)):
-                value[i] = self.move(item)
+                value[i] = self.move(item)  # type: ignore[index]
         elif not callable(value) and not isinstance(value, Doc | Span | ModuleType):
             for name, item in _attributes(value):
                 if (new := self.move(item)) is not item:

@@ -56,9 +56,9 @@ class Translating:
 
         The dictionary needs a parse. `reuse` takes the word links that `translation_aligner` made, by its settings.
         """
-        stored = [(*reading.cleaned.segments([segment]), source) for segment, source in stored_translation(doc)]
+        stored = [(reading.cleaned.segments([segment])[0], source) for segment, source in stored_translation(doc)]
         # What the dictionary wrote in an earlier run is made again, because it is not English to be parsed.
-        real = [(segment, source) for segment, source in stored if source != "dictionary" and segment[0] < segment[1]]
+        real = [(part, source) for part, source in stored if source != "dictionary" and part.start < part.end]
         if may_be_translated(doc) and not isinstance(self.translator, DictionaryTranslator):
             text, sentences = reading.cleaned.text, reading.parse().sentences
             english = self._forgiving([text[start:end] for start, end in sentences]) or ()

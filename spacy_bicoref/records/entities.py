@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 from .offsets import Offsets
-from .resolution import Entity, Link, Mention, Resolution
+from .resolution import Entity, Link, Mention, Omission, Quotation, Resolution
 
 _NAMING_ORDER = ("name", "nominal", "pronoun")
 
@@ -73,7 +73,8 @@ def regrouped(resolution: Resolution, groups: Iterable[Sequence[Offsets]], more:
 
 def numbered(keyed: Resolution, entities: Mapping[Any, Entity]) -> Resolution:
     """From a resolution whose `entity` fields are keys of `entities`. Lone mentions that nothing uses go."""
-    used = {record.entity for record in (*keyed.links, *keyed.omissions, *keyed.quotations)}
+    records: list[Link | Omission | Quotation] = [*keyed.links, *keyed.omissions, *keyed.quotations]
+    used = {record.entity for record in records}
     parts = {span for link in keyed.links for span in link.referents}
     kept = [key for key, entity in entities.items() if len(entity.mentions) > 1 or key in used or entity.main in parts]
     numbers = {key: i for i, key in enumerate(sorted(kept, key=lambda key: entities[key].mentions[0]))}

@@ -52,6 +52,13 @@ def test_tuning_finds_the_thresholds_and_the_ablation_shows_their_worth():
     ]
 
 
+def test_tuning_keeps_no_change_that_costs_one_of_the_corpora():
+    apart, together = labelled("شيء شيء مصر مصر", [2, 3]), labelled("شيء شيء مصر مصر", [0, 1], [2, 3])
+    examples = arabic_examples([apart] * 6 + [together], SieveParameters("ar", heads={"شيء": 0.1}))
+    assert total(examples[6:], tune(examples)).conll_f < 1
+    assert total(examples[6:], tune(examples, corpora=[slice(0, 6), slice(6, 7)])).conll_f == 1
+
+
 def test_tuning_relaxes_a_condition_that_the_labels_break():
     nested = Document("d", "مصر", clusters=[[(0, 3), (0, 4)]], noun_phrases=[(0, 3), (0, 4)])
     nested.text += " "
