@@ -165,7 +165,7 @@ def test_scorers(pipeline):
 @pytest.mark.parametrize(
     ("config", "message"),
     [
-        ({"method": "best"}, "Use one of: ranker"),
+        ({"method": "best"}, "Use one of: .*ranker, sieve"),
         ({"preset": "slow"}, "fast, accurate"),
         ({"threshold": 1.5}, "from 0 to 1"),
         ({"encoder": "some/folder"}, "lacks config"),
