@@ -3,10 +3,13 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from ..documents.reading import KINDS, REFUSALS, ZIPPED_KINDS
+from ..documents.readers.prose import WriteBack
+from ..documents.reading import KINDS, REFUSALS, ZIPPED_KINDS, Item
 from ..errors import BicorefError
+from ..records.offsets import Segment
 from .formats import EDITS, FORMATS
 from .sources import STANDARD_INPUT
 
@@ -32,7 +35,14 @@ class Destination:
             raise BicorefError(f"The output {output} is a folder. Name a file, or write files back with --format text.")
         self.targets = _targets(output, inputs, files) if output and self.is_folder else {}
 
-    def keeps(self, kind: str) -> bool:
+    def prepared(self, item: Item) -> Item:
+        """With the way back to its file only where that is to be taken."""
+        if not (item.write_back and self._keeps(item.kind)):
+            return item._replace(write_back=None)
+        is_joined = not (self.is_folder or self._is_one_file)
+        return item._replace(write_back=partial(_with_line_end, item.write_back)) if is_joined else item
+
+    def _keeps(self, kind: str) -> bool:
         """Whether an input of this kind is written back as such, and not as its prose alone."""
         if self.format not in EDITS:
             return False
@@ -52,6 +62,10 @@ class Destination:
         if self._suffix in KINDS or self._suffix in REFUSALS:
             raise BicorefError(f"No {self._suffix} file can be made from this input. Name one such as .txt or .csv.")
         return "table"
+
+
+def _with_line_end(write_back: WriteBack, edits: Sequence[Segment]) -> bytes:
+    return write_back(edits).removesuffix(b"\n") + b"\n"
 
 
 def _targets(folder: Path, inputs: Sequence[Path], files: Sequence[Path]) -> dict[str, Path]:

@@ -66,11 +66,7 @@ def resolve(
             common.check_outside(output, inputs)
         cast = read_entities(entities, encoding)
         options = Options(model, preset, weights, method, threshold, cast, piece_size, resolved_text, spelling)
-        items: Iterable[Item] = (
-            item if destination.keeps(item.kind) else item._replace(write_back=None)
-            for file in files
-            for item in items_of(file, reading)
-        )
+        items: Iterable[Item] = (destination.prepared(item) for file in files for item in items_of(file, reading))
         if translation:
             items = with_translation(items, text_of(translation, encoding, ENGLISH_ENCODINGS))
         size = sum(file.stat().st_size for file in files if file.is_file())

@@ -135,6 +135,11 @@ def test_a_row_that_fails_is_written_back_as_it_was(run):
     assert result.exit_code == 1 and Path("out.csv").read_text("utf-8") == f"id,text\n1,他,多了\n2,{RESOLVED}\n"
 
 
+def test_markdown_files_in_one_output_keep_their_marks_and_stay_apart(run):
+    Path("a.md").write_text(f"*{TEXT}*", "utf-8")
+    assert run("resolve", "a.md", "a.md", "-f", "text").stdout == f"*{RESOLVED}*\n" * 2
+
+
 def test_a_folder_is_written_back_file_by_file(run):
     files = {"a.md": "# 会议\n\n{}\n", "sub/b.jsonl": '{{"n": 1.10, "text": "{}"}}\n', "c.txt": "{}\n"}
     for folder in ("in/sub", "out"):
