@@ -1,9 +1,9 @@
 """`bicoref evaluate`"""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from spacy.language import Language
@@ -13,23 +13,26 @@ from ..documents.pipeline import Options, load_pipeline
 from ..documents.record import Record
 from ..documents.resolver import resolve_record
 from ..errors import BicorefError
-from ..records.offsets import Segment
+from ..records.offsets import Offsets, Segment
+from ..records.resolution import Resolution
 from . import common
 from .formats import table
 from .sources import read_entities
 
 if TYPE_CHECKING:
     from ..corpus.document import Document
-    from ..evaluation.pronoun_scores import Tally
+    from ..evaluation.reference_scores import ResolutionTally
 
-_FIGURES: dict[str, tuple[str, Callable[["Tally"], int]]] = {  # each with its heading and its number of cases
-    "precision": ("Link P", lambda total: total.linked),
-    "recall": ("Link R", lambda total: total.anaphoric),
-    "link_f": ("Link F", lambda total: total.linked + total.anaphoric),
-    "referent_f": ("Referent F", lambda total: total.named + total.nameable),
-    "non_anaphoric_accuracy": ("Non-anaphoric", lambda total: total.pronouns - total.anaphoric),
-    "overall_accuracy": ("Overall", lambda total: total.pronouns),
+_HEADINGS = {
+    "precision": "Link P",
+    "recall": "Link R",
+    "link_f": "Link F",
+    "referent_f": "Referent F",
+    "non_anaphoric_accuracy": "Non-anaphoric",
+    "overall_accuracy": "Overall",
 }
+_HEADINGS_IF_LABELLED = {"chain_f1": "Chain F1", "omitted_f": "Omitted F", "speaker_accuracy": "Speakers"}
+_CONTEXT, _LONGEST_QUOTED = 15, 20  # characters
 
 
 def evaluate(
@@ -38,6 +41,7 @@ def evaluate(
         str, typer.Option(help="Which of the corpus's translations to use: any, none, or a kind such as human.")
     ] = "any",
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON, from 0 to 1.")] = False,
+    errors: Annotated[bool, typer.Option("--errors", help="List each mistake with its context.")] = False,
     entities: common.Entities = None,
     preset: common.Preset = None,
     model: common.Pipeline = None,
@@ -48,7 +52,7 @@ def evaluate(
     upstream: common.Upstream = None,
     encoding: common.Encoding = None,
 ) -> None:
-    """Score the links against a labelled corpus."""
+    """Score links, chains, omitted subjects and speakers against a labelled corpus."""
     with common.plain_errors():
         options = Options(model, preset, weights, method, threshold, read_entities(entities, encoding))
         corpora = {str(path): read_labelled([path], upstream, corpus_format, encoding) for path in corpus}
@@ -56,12 +60,16 @@ def evaluate(
         if translation_kind not in (choices := ["any", "none", *sorted(kinds)]):
             raise BicorefError(f'The corpus has no "{translation_kind}" translation. Use one of: {", ".join(choices)}.')
         nlp, failures = load_pipeline(options), list[str]()
-        tallies = {name: score(nlp, options, part, failures, translation_kind) for name, part in corpora.items()}
+        mistakes: dict[str, list[dict[str, Any]]] = {name: [] for name in corpora if errors}
+        tallies = {
+            name: score(nlp, options, part, failures, translation_kind, mistakes.get(name))
+            for name, part in corpora.items()
+        }
         if as_json:
-            names = ("pronouns", "anaphoric", "linked", *_FIGURES)
-            typer.echo(json.dumps({key: {n: getattr(total, n) for n in names} for key, total in tallies.items()}))
+            listed = {name: {"errors": own} for name, own in mistakes.items()}
+            typer.echo(json.dumps({name: _as_json(total) | listed.get(name, {}) for name, total in tallies.items()}))
         else:
-            typer.echo(figures_table(tallies), nl=False)
+            typer.echo("".join(_mistakes_table(*own) for own in mistakes.items()) + figures_table(tallies), nl=False)
         if failures:
             raise typer.Exit(common.SOME_FAILED)
 
@@ -74,39 +82,73 @@ def read_labelled(
     documents = [
         document for path in paths for document in read_corpus(path, upstream, format=format, encoding=encoding)
     ]
-    if not any(document.clusters or document.pronouns for document in documents):
+    if not any(d.clusters or d.pronouns or d.omissions or d.quotations for d in documents):
         raise BicorefError(f"{', '.join(map(str, paths))} holds no labels. Give a corpus with chains in `clusters`.")
     return documents
 
 
 def score(
-    nlp: Language, options: Options, documents: Sequence["Document"], failures: list[str], translation: str = "any"
-) -> "Tally":
+    nlp: Language,
+    options: Options,
+    documents: Sequence["Document"],
+    failures: list[str],
+    translation: str = "any",
+    mistakes: list[dict[str, Any]] | None = None,
+) -> "ResolutionTally":
     """A document that cannot be resolved is reported, added to `failures`, and scored as having no links."""
-    from ..evaluation.pronoun_scores import PredictedLink, Tally, tally, with_pronouns
+    from ..evaluation.reference_scores import ResolutionTally, resolution_tally
 
-    total = Tally()
+    total = ResolutionTally()
     for document in tqdm(documents, unit="text", disable=None, leave=False):
         try:
-            links = resolve_record(nlp, _record(document, translation), options).links
+            resolution = resolve_record(nlp, _record(document, translation), options).resolution
         except BicorefError as error:
-            links = []
+            resolution = Resolution()
             failures.append(document.id)
             common.say(f'Document "{document.id}" counts as having no links: {error}')
-        predicted = [
-            PredictedLink(link.pronoun, link.antecedent, link.referents[0] if len(link.referents) == 1 else None)
-            for link in links
-        ]
-        total += tally(with_pronouns(document), predicted)
+        total += resolution_tally(document, resolution)
+        if mistakes is not None:
+            mistakes += _described_mistakes(document, resolution)
     return total
 
 
-def figures_table(tallies: Mapping[str, "Tally"]) -> str:
-    rows = [["", "Pronouns", *(heading for heading, _ in _FIGURES.values())]]
-    for name, total in tallies.items():
-        figures = (f"{100 * getattr(total, key):.1f}" if cases(total) else "-" for key, (_, cases) in _FIGURES.items())
-        rows.append([name, str(total.pronouns), *figures])
+def figures_table(tallies: Mapping[str, "ResolutionTally"]) -> str:
+    figures = {name: total.figures() for name, total in tallies.items()}
+    labelled = {key for own in figures.values() for key in own if own[key] is not None}
+    headings = _HEADINGS | {key: heading for key, heading in _HEADINGS_IF_LABELLED.items() if key in labelled}
+    rows = [["", "Pronouns", *headings.values()]]
+    for name, own in figures.items():
+        cells = ("-" if figure is None else f"{100 * figure:.1f}" for figure in map(own.get, headings))
+        rows.append([name, str(tallies[name].pronouns.pronouns), *cells])
     return table(rows)
+
+
+def _as_json(total: "ResolutionTally") -> dict[str, Any]:
+    of_pronouns = {name: getattr(total.pronouns, name) for name in ("pronouns", "anaphoric", "linked", *_HEADINGS)}
+    return of_pronouns | {name: figure for name, figure in total.figures().items() if figure is not None}
+
+
+def _described_mistakes(document: "Document", resolution: Resolution) -> list[dict[str, Any]]:
+    from ..evaluation.mistakes import find_mistakes
+
+    def mention(span: Offsets | None) -> dict[str, Any] | None:
+        return {"span": span, "text": document.text[slice(*span)]} if span else None
+
+    described = []
+    for kind, (start, end), expected, given in find_mistakes(document, resolution):
+        before, after = document.text[max(0, start - _CONTEXT) : start], document.text[end : end + _CONTEXT]
+        words = document.text[start : min(end, start + _LONGEST_QUOTED)] + "…" * (end - start > _LONGEST_QUOTED)
+        place = {"id": document.id, "kind": kind, "span": (start, end), "context": f"{before}[{words}]{after}"}
+        described.append(place | {"expected": mention(expected), "given": mention(given)})
+    return described
+
+
+def _mistakes_table(corpus: str, mistakes: Sequence[Mapping[str, Any]]) -> str:
+    rows = [["Document", "At", "Kind", "Expected", "Given", "Context"]]
+    for own in mistakes:
+        mentions = (f"{m['text']} ({m['span'][0]})" if m else "-" for m in (own["expected"], own["given"]))
+        rows.append([own["id"], str(own["span"][0]), own["kind"], *mentions, own["context"]])
+    return table([[f"{corpus}: {len(mistakes)} mistake(s)"]]) + (table(rows) if mistakes else "") + "\n"
 
 
 def _record(document: "Document", kind: str) -> Record:

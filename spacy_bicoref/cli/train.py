@@ -67,7 +67,7 @@ def train(
         english = load_spacy("en_core_web_sm") if any(d.translations for d in [*documents, *held_out]) else None
         trainer = RankerTrainer(nlp, english, settings, cache)
         common.say(f"Reading {len(documents)} document(s).")
-        tunes = before.pronouns >= _FEW_DEV_PRONOUNS
+        tunes = before.pronouns.pronouns >= _FEW_DEV_PRONOUNS
         with nlp.select_pipes(disable=[name for name, pipe in nlp.pipeline if isinstance(pipe, BicorefPipe)]):
             samples, tuning = trainer.samples(documents), trainer.samples(held_out if tunes else [])
         common.say("Training.")
