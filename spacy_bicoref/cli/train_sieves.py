@@ -28,6 +28,7 @@ def chinese(
     upstream: common.Upstream = None,
     cache: Cache = None,
     pipeline: Parser = "zh_core_web_sm",
+    encoding: common.Encoding = None,
 ) -> None:
     """Count lexical pairs, then tune for the open and closed settings and for use after bilingual_pronoun."""
     from ..training.ranker.trainer import load_weights
@@ -35,7 +36,7 @@ def chinese(
 
     common.check_output(output, [*train, *dev, weights, accurate])
     rankers = [load_weights(weights), *([load_weights(accurate)] if accurate else [])]
-    training, held_out = (read_labelled(paths, upstream, None) for paths in (train, dev))
+    training, held_out = (read_labelled(paths, upstream, None, encoding) for paths in (train, dev))
     parameters, score = fit_for_rankers(load_spacy(pipeline), training, held_out, rankers, cache)
     parameters.to_archive().save(output)
     typer.echo(f"{len(parameters.pairs)} lexical pairs; CoNLL F1 {100 * score:.1f} on the documents tuned on")
@@ -61,9 +62,9 @@ def english(
 
 @app.command()
 @common.plain_errors()
-def arabic(train: Corpora, dev: Corpora, output: OutputFile) -> None:
+def arabic(train: Corpora, dev: Corpora, output: OutputFile, encoding: common.Encoding = None) -> None:
     """Train and tune on CoNLL-2012 files, whose parse trees give the mentions."""
     from ..training.sieves.fit import fit_arabic
 
     common.check_output(output, [*train, *dev])
-    fit_arabic(read_labelled(train, None, None), read_labelled(dev, None, None)).to_archive().save(output)
+    fit_arabic(*(read_labelled(paths, None, None, encoding) for paths in (train, dev))).to_archive().save(output)
