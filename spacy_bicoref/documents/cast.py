@@ -10,7 +10,7 @@ from ..records.offsets import Offsets
 from ..records.resolution import Entity, Gender
 from ..text.pronouns import PRONOUN
 from .story import Story
-from .wordings import is_bare, looks_like_a_name
+from .wordings import is_bare, looks_like_a_name, names_a_person
 
 _SPELLINGS = {"他": "male", "她": "female"}
 # Of all the places where a wording stands, the share that must be the character's already.
@@ -47,10 +47,12 @@ def _is_character(story: Story, entity: Entity, quotations: int) -> bool:
         return True
     if not entity.is_person or entity.number == "plural" or not is_bare(story.name(entity)):
         return False
-    if not entity.names:
-        return story.role(entity) is not None
-    is_borne_out = len(entity.names) > 1 or quotations or any(story.wording(s) in _SPELLINGS for s in entity.mentions)
-    return bool(is_borne_out) or looks_like_a_name(story.wording(entity.main))
+    wordings = Counter(map(story.wording, entity.mentions))
+    is_borne_out = quotations > 0 or not wordings.keys().isdisjoint(_SPELLINGS)
+    if entity.names:
+        return len(entity.names) > 1 or is_borne_out or looks_like_a_name(story.wording(entity.main))
+    role = story.wording(span) if (span := story.role(entity)) else ""
+    return wordings[role] > 1 or (is_borne_out and names_a_person(role))
 
 
 def _aliases(story: Story, character: Character, named: Cast) -> Iterator[str]:

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 
-from ..lexicon.persons import FEMALE, MALE, ROLES, SURNAMES
-
-_TITLES = MALE | FEMALE | ROLES
+from ..lexicon.persons import SURNAMES
+from .wordings import names_a_person
 
 
 def group_names(
@@ -54,7 +53,7 @@ def _full_and_given(names: Iterable[str]) -> dict[str, str]:
     """林黛玉 and 黛玉 for each other, unless the book has another 黛玉."""
     fulls: dict[str, list[str]] = {}
     for name in names:
-        if len(name) == 3 and name[0] in SURNAMES and _TITLES.isdisjoint((name[1:], name[2])):
+        if len(name) == 3 and name[0] in SURNAMES and not names_a_person(name):
             fulls.setdefault(name[1:], []).append(name)
     pairs = {given: full for given, (full, *others) in fulls.items() if not others}
     return pairs | {full: given for given, full in pairs.items()}

@@ -9,7 +9,7 @@ _STOP = re.compile("[。！？…!?—]|，”")
 _MARK = re.compile("[“”\n]")
 # “…，”他说，“…” In the training novels, 87 of 90 such pairs have one speaker.
 _INTERRUPTION = re.compile("[^\n“”。！？]{1,39}，")
-_UNMARKED_REACH = 2000  # characters; beyond that, two stray marks are likelier than one speech
+_REACH = 2000  # characters; beyond that, two stray marks are likelier than one speech
 
 
 def whole_quotations(text: str, quotations: Iterable[Quotation]) -> list[Quotation]:
@@ -22,7 +22,7 @@ def whole_quotations(text: str, quotations: Iterable[Quotation]) -> list[Quotati
             continue
         quote = quote._replace(span=(start, max(end, _closed_at(text, start))))
         is_open = bool(speeches) and text[opened] == "“" and text[closed - 1] != "”" and text[closed] == "\n"
-        if is_open and text[start] != "“" and start - closed < _UNMARKED_REACH:
+        if is_open and text[start] != "“" and start - closed < _REACH:
             speeches[-1].append(quote._replace(span=(closed + 1, end)))
         elif (is_open and start == closed + 1) or (speeches and _INTERRUPTION.fullmatch(text, closed, start)):
             speeches[-1].append(quote)
@@ -41,7 +41,7 @@ def _is_set_off(text: str, start: int, end: int) -> bool:
 def _closed_at(text: str, start: int) -> int:
     """Where the mark at `start` is closed in its line, past inner pairs of the same marks, or 0."""
     depth = 0
-    for mark in _MARK.finditer(text, start) if text[start] == "“" else ():
+    for mark in _MARK.finditer(text, start, start + _REACH) if text[start] == "“" else ():
         if mark[0] == "\n":
             break
         depth += 1 if mark[0] == "“" else -1

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from ..lexicon.persons import GROUPS, SURNAMES
+from ..lexicon.persons import FEMALE, GROUPS, MALE, ROLES, SURNAMES
 from ..text.pronouns import PRONOUN
 
 _PHRASE = re.compile(r"的|^[我你您他她它咱俺这]|.[这那].|..[和跟与及]..|自己|[^\w·•‧・.' -]|[^ -~] | [^ -~]")
@@ -21,6 +21,10 @@ def is_bare(wording: str) -> bool:
 def looks_like_a_name(wording: str) -> bool:
     is_chinese = 2 <= len(wording) <= 4 and (wording[0] in SURNAMES or wording[0] in "老小")
     return is_chinese or "·" in wording or wording[:1].isupper()
+
+
+def names_a_person(noun: str) -> bool:
+    return any(noun[-size:] in words for size in (1, 2) for words in (MALE, FEMALE, ROLES))
 
 
 def role_among(wordings: Iterable[str]) -> str | None:

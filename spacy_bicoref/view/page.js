@@ -58,7 +58,7 @@
     const ties = document.createElementNS("http://www.w3.org/2000/svg", "svg");
     ties.classList.add("bicoref-ties");
     article.append(tip, ties);
-    tip.style.top = `${box.bottom - origin.top + 4}px`;
+    tip.style.top = `${box.bottom - origin.top + 1}px`;
     tip.style.left = `${Math.max(Math.min(box.left - origin.left - 14, origin.width - tip.offsetWidth), 0)}px`;
     const referents = (place.dataset.to?.split(" ") ?? []).map((at) => article.querySelector(`[data-at="${at}"]`));
     shown = [tip, ties, ...referents.filter(Boolean)];

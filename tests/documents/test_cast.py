@@ -21,7 +21,7 @@ def test_characters_are_persons_with_a_name_or_a_role(labelled):
         *labelled(
             "{1=赵村的周海}来了，{1}坐下。{1=周海}问{2:区长}：{1说}“{3=陈兰}呢？”{2:区长}看着{1:他}。{1=周海生}笑了。"
             "{4:大家}都在，{4:大家}不说话。{5=长江}很长，{5:它}很宽。{6:一个人}来了，{6:他}走了。{7:孩子们}散了，{7:他们}饿了。"
-            "{8=县里派人}来了。{9:我}知道，{9:我}不说。"
+            "{8=县里派人}来了。{10:山里人}胆小，{10}不说话。{11:极轻地}说：{11说}“好。”{9:我}知道，{9:我}不说。"
         )
     )
     found = [(c.name, c.aliases, len(c.entity.mentions), c.omissions, c.quotations) for c in find_characters(story)]
