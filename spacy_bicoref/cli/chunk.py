@@ -3,7 +3,7 @@
 import json
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from spacy.language import Language
@@ -14,7 +14,7 @@ from ..documents.reading import InputOptions
 from ..documents.record import Record, kept_names
 from ..documents.resolver import resolve_record
 from ..rewriting.chunks import Chunk, chunk_of, cut_chunks
-from ..rewriting.standalone import check_style
+from ..rewriting.standalone import Style, checked_style
 from . import common
 from .each import Job, write_each
 from .sources import find_files, given_inputs, items_of, read_entities
@@ -40,13 +40,13 @@ def chunk(
 ) -> None:
     """Cut texts into chunks that stand alone, as JSONL for a search index."""
     with common.plain_errors():
-        check_style(style)
+        chosen = checked_style(style)
         inputs, reading = given_inputs(inputs), InputOptions(encoding, input_format, text_field)
         files = find_files(inputs, [entities])
         if output:
             common.check_output(output, [*inputs, *files, entities, weights])
         options = Options(model, preset, weights, method, entities=read_entities(entities, encoding), spelling=spelling)
-        lines = partial(_lines, load_pipeline(options), options, size, style)
+        lines = partial(_lines, load_pipeline(options), options, size, chosen)
         items = (
             item
             for file in files
@@ -57,7 +57,7 @@ def chunk(
         write_each((Job.of(item, lines) for item in shown), output)
 
 
-def _lines(nlp: Language, options: Options, size: int, style: Any, record: Record) -> str:
+def _lines(nlp: Language, options: Options, size: int, style: Style, record: Record) -> str:
     source = resolve_record(nlp, record, options).source
     names = kept_names(record.fields, ["chunk", *Chunk._fields])
     theirs = {names[name]: value for name, value in record.fields.items() if name != "id"}

@@ -14,7 +14,7 @@ from ..documents.pipeline import Options, load_pipeline
 from ..documents.record import kept_names
 from ..errors import BicorefError, FormatError
 from ..files import lines_of
-from ..rewriting.standalone import check_style
+from ..rewriting.standalone import checked_style
 from . import common
 from .each import Job, write_each
 from .sources import given_inputs, name_of, read_entities, text_of
@@ -40,13 +40,12 @@ def rewrite(
 ) -> None:
     """Make the last turn of each chat stand alone."""
     with common.plain_errors():
-        check_style(style)
-        inputs = given_inputs(inputs)
+        inputs, chosen = given_inputs(inputs), checked_style(style)
         if output:
             common.check_output(output, [*inputs, entities, weights])
         cast = read_entities(entities, encoding)
         nlp = load_pipeline(Options(model, preset, weights, method))
-        rewriting = partial(followups.rewrite, nlp, style=style, entities=cast)
+        rewriting = partial(followups.rewrite, nlp, style=chosen, entities=cast)
         write_each((job for path in inputs for job in _jobs(path, encoding, rewriting)), output)
 
 

@@ -11,7 +11,7 @@ from ..records.offsets import Segment
 from ..records.resolution import Resolution
 from ..rewriting.chats import chat_text, rewritten_turn
 from ..rewriting.source import Source
-from ..rewriting.standalone import Style, check_style
+from ..rewriting.standalone import Style
 from ..text.clean import clean
 from .inputs import keep_from_translator
 
@@ -22,7 +22,6 @@ def rewrite(
     nlp: Language, turns: Turns, *, style: Style = "replace", entities: Sequence[Mapping[str, Any]] = ()
 ) -> str:
     """The last turn, made to be understood alone. Strings alternate between two speakers."""
-    check_style(style)
     return rewritten_turn(*resolved_chat(nlp, turns, entities), style)
 
 

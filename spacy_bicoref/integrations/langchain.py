@@ -7,7 +7,7 @@ from spacy.language import Language
 
 from ..documents.record import kept_names
 from ..errors import BicorefError, require_extra
-from ..rewriting.standalone import Style, check_style
+from ..rewriting.standalone import Style, checked_style
 from .splitting import METADATA_KEYS, checked_pipeline, standalone_parts
 
 require_extra("langchain", "langchain_core")
@@ -21,10 +21,9 @@ class StandaloneTransformer(BaseDocumentTransformer):
     def __init__(
         self, splitter: BaseDocumentTransformer, nlp: Language | None = None, style: Style = "replace"
     ) -> None:
-        check_style(style)
         if not hasattr(splitter, "transform_documents"):
             raise BicorefError("The first argument is a LangChain splitter, such as RecursiveCharacterTextSplitter().")
-        self.splitter, self.nlp, self.style = splitter, checked_pipeline(nlp), style
+        self.splitter, self.nlp, self.style = splitter, checked_pipeline(nlp), checked_style(style)
 
     def transform_documents(self, documents: Sequence[Document], **kwargs: Any) -> list[Document]:
         transformed = []

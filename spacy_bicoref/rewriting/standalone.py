@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..errors import BicorefError
 from ..records.offsets import Offsets
@@ -35,17 +35,17 @@ class _Reference(NamedTuple):
     evidence: Link | Omission | None  # None for a noun
 
 
-def check_style(style: str) -> None:
+def checked_style(style: Any) -> Style:
     if style not in STYLES:
         raise BicorefError(f'The style is {style!r}. Use "replace" or "annotate".')
+    return style
 
 
 def standalone_edits(
     source: Source, start: int, end: int, style: Style = "replace", thresholds: Thresholds = PASSAGE_THRESHOLDS
 ) -> list[Edit]:
     """For a stretch of the user's text, in text order. A mention that its edges cut neither names nor gets a name."""
-    check_style(style)
-    return _Stretch(source, source.cleaned.from_original(start, end), style, thresholds).edits()
+    return _Stretch(source, source.cleaned.from_original(start, end), checked_style(style), thresholds).edits()
 
 
 def sentence_edits(source: Source, start: int = 0, end: int | None = None) -> list[Edit]:
