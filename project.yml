@@ -4,6 +4,8 @@ description: "Chinese pronoun resolution and coreference for spaCy, with the hel
 vars:
   # A copy of assets/upstream, as a folder or a URL, to take the third-party files from. BICOREF_MIRROR does the same.
   mirror: ""
+  # How long a network trains, after its texts are encoded. A short run reads only part of the corpus.
+  minutes: 60
   # What `evaluate`, `ablate`, `benchmark` and `package` work on. `dev` may list several files.
   weights: "spacy_bicoref/weights/fast.npz"
   config: "configs/fast.cfg"
@@ -13,8 +15,8 @@ vars:
 directories: ["training", "training/tables", "packages"]
 
 workflows:
-  train: ["fetch", "fit-english", "fit-ranker"]
-  train-accurate: ["fetch", "fit-english", "fit-ranker-accurate"]
+  train: ["fetch", "fit-fast"]
+  train-accurate: ["fetch", "fit-accurate"]
   train-ranker: ["fetch", "fit-english", "fit-ranker"]
   train-ranker-accurate: ["fetch", "fit-english", "fit-ranker-accurate"]
   train-sieves: ["fetch", "fit-sieves"]
@@ -25,6 +27,16 @@ commands:
     help: "Verify the third-party files, and fetch any that is missing or changed"
     script:
       - 'python -m scripts fetch --mirror "${vars.mirror}"'
+
+  - name: "fit-fast"
+    help: "Thin the accurate network into the fast one, resuming where a run stopped"
+    script:
+      - "python -m scripts fit-fast --minutes ${vars.minutes} --output training/network-fast.npz"
+
+  - name: "fit-accurate"
+    help: "Encode the corpus and train the accurate network, resuming where a run stopped"
+    script:
+      - "python -m scripts fit-accurate --minutes ${vars.minutes} --output training/network-accurate.npz"
 
   - name: "fit-english"
     help: "Fit the English resolver on OntoGUM, LitBank and GAP"

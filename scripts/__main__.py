@@ -7,7 +7,7 @@ import typer
 
 from spacy_bicoref.cli.common import plain_errors
 
-from . import fetch, package, ranker
+from . import fetch, network, package, ranker
 from .ontonotes import experiments
 from .reports import ablation, alignment, benchmark, pronouns, rewriting, runtimes, sieves
 from .tables import aligner, dictionary, english_gender, teach, word_lists, words
@@ -22,6 +22,8 @@ def _group(summary: str, commands: Mapping[str, Callable[..., None]]) -> typer.T
 
 _MAIN: dict[str, Callable[..., None]] = {
     "fetch": fetch.main,
+    "fit-fast": network.fit_fast,
+    "fit-accurate": network.fit_accurate,
     "fit-english": ranker.fit_english_resolver,
     "fit-ranker": ranker.fit_preset,
     "teach": teach.main,
@@ -34,6 +36,7 @@ _TABLES: dict[str, Callable[..., None]] = {
     "aligner": aligner.main,
     "words": words.main,
     "word-lists": word_lists.main,
+    "rehearsal": network.build_rehearsal,
 }
 _REPORTS: dict[str, Callable[..., None]] = {
     "pronouns": pronouns.main,

@@ -16,7 +16,8 @@ from ...network.scorers import Scorers, anchors, character_evidence, query_evide
 from ...network.spans import choose_mentions, possible_spans
 from ...network.windows import Window
 from ...records.offsets import Offsets
-from .labels import Gold, Labeller, Targets
+from .gold import Gold
+from .targets import Targets, find_targets
 
 LEVELS = 255  # the evidence about pairs is kept in bytes
 
@@ -83,7 +84,7 @@ def encode(gold: Gold, encoder: Encoder, detector: Scorers) -> EncodedText:
     return EncodedText(states.astype(np.float16), mentions, Pairs(*np.array(pairs, np.int32)), attention)
 
 
-def full_example(gold: Gold, encoded: EncodedText, labeller: Labeller) -> Example:
+def full_example(gold: Gold, encoded: EncodedText) -> Example:
     example, pairs = span_example(gold, encoded.states), encoded.pairs
     if not len(pairs.query):
         return Example(example)
@@ -97,7 +98,7 @@ def full_example(gold: Gold, encoded: EncodedText, labeller: Labeller) -> Exampl
         _in_bytes(pair_evidence(queries, pairs)),
         encoded.attention,
         find_neighbours(queries),
-        labeller(gold, queries, pairs),
+        find_targets(gold, queries, pairs),
     )
     return Example(example, links)
 

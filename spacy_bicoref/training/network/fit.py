@@ -3,7 +3,7 @@
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,16 +33,19 @@ class Hyperparameters(NamedTuple):
     averaging: float = 0.997  # the weights returned are a moving average
 
 
+DISTILLING = Hyperparameters(minutes=60, learning_rate=4e-4, dropout=0.1, batch_characters=800, averaging=0.98)
+ADAPTING = Hyperparameters(minutes=60, epochs=3, learning_rate=4e-4, batch_characters=800, averaging=0.95)
+
+
 def fit(
     weights: Mapping[str, np.ndarray],
     widths: Widths,
     examples: Sequence[Example],
     settings: Hyperparameters,
     checkpoint: Path | None = None,
-    report: Callable[[Weights], None] = lambda weights: None,
     student: Bert | None = None,
 ) -> Weights:
-    """Go on from `weights`. `report` sees the result so far at each checkpoint. A `student` is tuned in place."""
+    """Go on from `weights`. A `student` is tuned in place."""
     for seed in (random.seed, np.random.seed, torch.manual_seed):
         seed(0)
     torch.set_flush_denormal(True)
@@ -95,7 +98,6 @@ def fit(
             if checkpoint and time.monotonic() - saved > _CHECKPOINT_EVERY:
                 done["milliseconds"] = int(1000 * (time.monotonic() - began))
                 torch.save((trained.state_dict(), optimiser.state_dict(), average, dict(done)), checkpoint)
-                report(averaged())
                 saved = time.monotonic()
     return averaged()
 

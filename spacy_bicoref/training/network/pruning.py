@@ -4,6 +4,7 @@ The heads and neurons go whose loss least raises the squared error. Each output 
 full model's state, so that a layer also makes up for the errors of those below it.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,9 +14,13 @@ from torch import Tensor
 from tqdm import tqdm
 
 from ...encoder.graph import HEAD_SIZE
+from ...network.encoder import Taps
+from .examples import LEVELS, Example
 from .student import Bert
 
 _RIDGE = 2e-3
+_FULL_HEADS = 12
+_EVIDENCE = "layers.evidence.weight"
 _SHARE_A_STEP = 0.15  # of the neurons, dropped between two refits
 
 
@@ -85,3 +90,47 @@ def _refit(
     bert.replace(f"{name}.weight", fitted.T)
     bert.replace(f"{name}.bias", wanted.mean(0) - mean[units] @ fitted)
     return units
+
+
+def trim_vocabulary(
+    weights: Mapping[str, np.ndarray], vocabulary: Mapping[str, int]
+) -> tuple[dict[str, np.ndarray], list[str]]:
+    """Without the tokens that the tokenizer never gives: it parts Chinese characters, and writes in lower case."""
+    words = [
+        word
+        for word in sorted(vocabulary, key=vocabulary.__getitem__)
+        if not re.match("##[\u4e00-\u9fff]|.unused", word)
+    ]
+    name = "embeddings.word_embeddings.weight"
+    return {**weights, name: weights[name][[vocabulary[word] for word in words]]}, words
+
+
+def favourite_heads(scorers: Mapping[str, np.ndarray], examples: Sequence[Example]) -> dict[int, list[int]]:
+    """By layer, the heads whose attention the scorers lean on most. They matter more than their share of the states."""
+    attention = _attention_sample(examples)
+    leaning = np.linalg.norm(
+        scorers[_EVIDENCE][:, -attention.shape[1] - 1 : -1].astype(np.float32), axis=0
+    ) * attention.std(0)
+    by_head = leaning.reshape(2, -1, _FULL_HEADS).sum(0)
+    return {
+        layer - 1: np.argsort(-row)[: (layer - 1) // 2].tolist()
+        for layer, row in zip(Taps().attention, by_head, strict=True)
+    }
+
+
+def with_fewer_heads(
+    scorers: Mapping[str, np.ndarray], heads: Sequence[Sequence[int]], examples: Sequence[Example]
+) -> dict[str, np.ndarray]:
+    """The scorers, with the weights of the lost heads given to the kept ones that predict them."""
+    attention, weight = _attention_sample(examples), scorers[_EVIDENCE].astype(np.float32)
+    kept = np.array([_FULL_HEADS * k + head for k, layer in enumerate(Taps().attention) for head in heads[layer - 1]])
+    inputs = np.column_stack([attention[:, kept], attention[:, kept + attention.shape[1] // 2], attention.any(1)])
+    first = weight.shape[1] - attention.shape[1] - 1
+    moved = np.linalg.lstsq(inputs, attention @ weight[:, first:-1].T, rcond=None)[0].T
+    moved[:, -1] += weight[:, -1]
+    return {**scorers, _EVIDENCE: np.hstack([weight[:, :first], moved])}
+
+
+def _attention_sample(examples: Sequence[Example]) -> np.ndarray:
+    rows = np.vstack([example.links.attention[::50, :-1] for example in examples if example.links])
+    return rows.astype(np.float32) / LEVELS
