@@ -111,6 +111,7 @@ commands:
       - "python -m scripts build dictionary --output training/tables/dictionary.npz"
       - "python -m scripts build english-gender --output training/tables/english_gender.npz"
       - "python -m scripts build aligner --output training/tables/aligner.npz"
+      - "python -m scripts build rehearsal --output training/tables/rehearsal.jsonl"
       - "python -m scripts build words --output training/tables/words.npz"
       - >-
         python -m scripts build word-lists --output training/tables/sieves-words.npz

@@ -1,6 +1,5 @@
 """Training the bundled networks."""
 
-import gzip
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -68,7 +67,7 @@ def build_rehearsal(output: Output, corpus: Corpus = CORPUS) -> None:
     parts = {name: _with_possessives(read_corpus(corpus / f"{name}-train.jsonl"), corpus) for name in _REHEARSAL}
     sample = [d for name, size in _REHEARSAL.items() for d in _enough(parts[name], size / _CHARACTERS_A_MINUTE)]
     lines = (render_jsonl(replace(document, translations={})) for document in sample)
-    write_bytes(output, gzip.compress("".join(lines).encode(), mtime=0))
+    write_bytes(output, "".join(lines).encode())
 
 
 def read_part(corpus: Path, part: str, upstream: Path) -> list[Document]:

@@ -1,25 +1,30 @@
 """`bicoref train`"""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
+from spacy.language import Language
 
+from ..archive import Archive
 from ..components.base import BicorefPipe
+from ..components.bilingual_pronoun import BilingualPronoun
+from ..components.models import model_name
 from ..documents.pipeline import Options, load_pipeline, load_spacy, resolver_of
-from ..errors import BicorefError, FormatError
+from ..errors import BicorefError, FormatError, require_extra
 from ..files import is_stream, read_text
-from ..resolvers.model import RankerWeights, bundled_weights
 from . import common
 from .evaluate import figures_table, read_labelled, score
 
 if TYPE_CHECKING:
     from ..corpus.document import Document
+    from ..network.model import Network
     from ..resolvers.ranker_model import RankerModel
-    from ..training.ranker.settings import RankerSettings
 
+Trainer = Callable[[Sequence["Document"], Sequence["Document"]], Archive]  # from a corpus and a dev set
+_MOST_SHOWN = 50  # documents of the corpus that are scored where there is no dev set
 _FEW_DEV_PRONOUNS = 200  # thresholds tuned on fewer would fit their noise
 
 
@@ -33,10 +38,11 @@ def train(
         bool, typer.Option("--from-scratch", help="Learn from the corpus alone, not on top of the bundled weights.")
     ] = False,
     preset: common.Preset = None,
+    method: Annotated[str | None, typer.Option(help="network, or ranker, which needs no PyTorch.")] = None,
     model: common.Pipeline = None,
     weights: Annotated[str | None, typer.Option(metavar="FILE", help="Go on from these, not the bundled ones.")] = None,
     config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A config whose training section changes the recipe.")
+        Path | None, typer.Option(metavar="FILE", help="A config whose training section changes the hyperparameters.")
     ] = None,
     cache: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Keep parses and encodings here for the next run.")
@@ -47,64 +53,80 @@ def train(
 ) -> None:
     """Adapt the resolver to a labelled corpus, and write weights for --weights."""
     with common.plain_errors():
-        from ..training.ranker.trainer import RankerTrainer
-
         common.check_output(output, [*corpus, dev, weights, config])
         if not is_stream(output):
             _check_writable(output)
-        elif dev:
-            raise BicorefError(f"--dev reads the weights back, which {output} does not allow. Name a plain file.")
         documents = read_labelled(corpus, upstream, corpus_format, encoding)
         held_out = read_labelled([dev], upstream, corpus_format, encoding) if dev else []
         _warn_of_overlap(documents, held_out)
-        options = Options(model, preset, weights, "ranker")
+        values = _training_section(config)
+        if method is None and any(isinstance(value, Mapping) for value in values.values()):
+            method = "ranker"  # only its config has subsections
+        options = Options(model, preset, weights, method)
         nlp = load_pipeline(options)
         resolver = resolver_of(nlp)
         assert resolver is not None
-        settings, base = _settings(config, resolver.preset), cast("RankerModel", resolver.model).weights
-        before = score(nlp, options, held_out, [])
+        if (wanted := values.pop("preset", resolver.preset)) != resolver.preset:
+            raise BicorefError(f"{config} is for the {wanted} preset. Add --preset {wanted}.")
+        is_network = model_name(resolver.method, resolver.preset, resolver.archive) == "network"
+        trainer = (_network_trainer if is_network else _ranker_trainer)(nlp, resolver, values, cache, from_scratch)
 
-        english = load_spacy("en_core_web_sm") if any(d.translations for d in [*documents, *held_out]) else None
-        trainer = RankerTrainer(nlp, english, settings, cache)
-        common.say(f"Reading {len(documents)} document(s).")
-        tunes = before.pronouns.pronouns >= _FEW_DEV_PRONOUNS
-        with nlp.select_pipes(disable=[name for name, pipe in nlp.pipeline if isinstance(pipe, BicorefPipe)]):
-            samples, tuning = trainer.samples(documents), trainer.samples(held_out if tunes else [])
-        common.say("Training.")
-        if from_scratch:
-            trained: RankerWeights = trainer.train(samples, tuning, bundled_weights().pair_resolvers.english)
-        else:
-            trained = trainer.adapt(base, samples, tuning)
-        trained.to_archive().save(output)
+        scored = held_out or documents[:_MOST_SHOWN]
+        before = score(nlp, options, scored, [])
+        tunes = bool(held_out) and before.pronouns.pronouns >= _FEW_DEV_PRONOUNS
+        common.say(f"Training on {len(documents)} document(s).")
+        trained = trainer(documents, held_out if tunes else [])
+        trained.save(output)
         common.say(f"Wrote {output}. Use it with --weights.")
-
-        if dev:
-            saved = Options(model, weights=str(output))
-            after = score(load_pipeline(saved), saved, held_out, [])
-            typer.echo(figures_table({"Before": before, "After": after}), nl=False)
-            if tunes:
-                common.say(f"Thresholds were tuned on {dev}, so expect a little less on new text.")
-            else:
-                common.say(
-                    f"{dev} has under {_FEW_DEV_PRONOUNS} pronouns: too few to tune on, and its figures are rough."
-                )
+        resolver.from_archive(trained)
+        figures = figures_table({"Before": before, "After": score(nlp, options, scored, [])})
+        typer.echo(figures, nl=False, err=is_stream(output))
+        if tunes:
+            common.say(f"Scores were tuned on {dev}, so expect a little less on new text.")
+        elif dev:
+            common.say(f"{dev} has under {_FEW_DEV_PRONOUNS} pronouns: too few to tune on, and its figures are rough.")
+        else:
+            common.say("These figures are for documents that it learnt. Give others with --dev to see what it gained.")
 
 
-def _settings(config: Path | None, preset: str) -> "RankerSettings":
+def _network_trainer(
+    nlp: Language, resolver: BilingualPronoun, values: dict[str, Any], cache: Path | None, from_scratch: bool
+) -> Trainer:
+    require_extra("train", "torch")
+    from ..training.network.teaching import network_teacher
+
+    return network_teacher(cast("Network", resolver.model), values, cache, from_scratch)
+
+
+def _ranker_trainer(
+    nlp: Language, resolver: BilingualPronoun, values: dict[str, Any], cache: Path | None, from_scratch: bool
+) -> Trainer:
+    from ..resolvers.model import bundled_weights
+    from ..training.ranker.settings import RankerSettings
+    from ..training.ranker.trainer import RankerTrainer
+
+    settings = RankerSettings(resolver.preset).updated(values)
+
+    def run(documents: Sequence["Document"], dev: Sequence["Document"]) -> Archive:
+        english = load_spacy("en_core_web_sm") if any(d.translations for d in [*documents, *dev]) else None
+        trainer = RankerTrainer(nlp, english, settings, cache)
+        with nlp.select_pipes(disable=[name for name, pipe in nlp.pipeline if isinstance(pipe, BicorefPipe)]):
+            samples, tuning = trainer.samples(documents), trainer.samples(dev)
+        if from_scratch:
+            return trainer.train(samples, tuning, bundled_weights().pair_resolvers.english).to_archive()
+        return trainer.adapt(cast("RankerModel", resolver.model).weights, samples, tuning).to_archive()
+
+    return run
+
+
+def _training_section(config: Path | None) -> dict[str, Any]:
     from confection import Config
 
-    from ..training.ranker.settings import RankerSettings
-
-    if config is None:
-        return RankerSettings(preset)
-    text = read_text(config)
+    text = read_text(config) if config else "[training]"
     try:
-        values = Config().from_str(text)["training"]
+        return dict(Config().from_str(text)["training"])
     except Exception as error:  # confection raises its own errors, and configparser's
         raise FormatError(config, None, "not a config with a [training] section; see configs/ for one") from error
-    if values.get("preset", preset) != preset:
-        raise BicorefError(f"{config} is for the {values['preset']} preset. Add --preset {values['preset']}.")
-    return RankerSettings(preset).updated(values)
 
 
 def _check_writable(output: Path) -> None:

@@ -44,8 +44,8 @@ def assemble(
         elif not (named := noun or answer.antecedent):
             continue
         elif kind == Kind.QUOTATION:
-            if answer.probability > _LEAST_FOR_A_SPEAKER:
-                spoken[span] = named, answer.entity, calibration.score("quotation", answer.probability)
+            if (score := calibration.score("quotation", answer.probability)) > _LEAST_FOR_A_SPEAKER:
+                spoken[span] = named, answer.entity, score
         elif (score := calibration.score("omission", answer.probability)) >= calibration.omission_threshold:
             role: Any = "owner" if answer.traits[TRAITS.index("owner")] > 0.5 else "subject"
             omissions.append(

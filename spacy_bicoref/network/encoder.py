@@ -27,12 +27,12 @@ class EncodedWindow(NamedTuple):
 class Encoder:
     """A window is run alone, so no result depends on a batch."""
 
-    def __init__(self, archive: Archive, published: str = DEFAULT_ENCODER) -> None:
+    def __init__(self, archive: Archive, published: str | None = None) -> None:
         """`published` names the folder to read if the archive holds no weights of its own."""
         from tokenizers import BertWordPieceTokenizer
 
         self.archive, self.taps, self.on_gpu = archive, Taps(**archive.values["taps"]), uses_gpu()
-        self.folder = None if archive.arrays else find_encoder(published)
+        self.folder = None if archive.arrays else find_encoder(published or DEFAULT_ENCODER)
         words = archive.values.get("vocabulary")
         vocabulary = str(self.folder / "vocab.txt") if self.folder else {word: i for i, word in enumerate(words)}
         self.tokenizer = BertWordPieceTokenizer(vocabulary, lowercase=True)

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from ..archive import BUNDLED, Archive
-from ..encoder.runtime import DEFAULT_ENCODER
 from ..errors import BicorefError
 from ..model import ModelSettings, WeighedCandidate
 from ..records.hints import Hints
@@ -36,7 +35,7 @@ class Network:
         self.archive = archive = settings.weights or bundled_network(settings.preset)
         if archive.values["evidence"] > EVIDENCE_VERSION:
             raise BicorefError("These weights were trained by a newer release. Upgrade spacy_bicoref.")
-        self.encoder = Encoder(archive.part("encoder"), settings.encoder or DEFAULT_ENCODER)
+        self.encoder = Encoder(archive.part("encoder"), settings.encoder)
         scorers = archive.part("scorers")
         self.scorers = Scorers(NumpyBackend(scorers.arrays), Widths(**scorers.values))
         self.calibration = Calibration(**archive.values["calibration"])

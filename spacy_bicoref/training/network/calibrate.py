@@ -24,7 +24,7 @@ _FEW = 30  # right or wrong cases; a curve fitted on fewer would follow their no
 def calibrated(network: Network, documents: Sequence[Document]) -> Archive:
     """The network's weights, with new curves where there are cases enough."""
     before, cases = network.calibration, dict[str, list[tuple[float, bool]]]()
-    network.calibration = Calibration({}, 0, 0.05)
+    network.calibration = Calibration({name: curve for name, curve in before.curves.items() if not curve[0]}, 0, 0.05)
     for document in tqdm(documents, desc="Calibrating", unit="text"):
         cleaned, speakers = cleaned_with_speakers(document)
         resolution = cleaned.restored(network.resolve(cleaned.text, Hints(speakers), None))

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from ...archive import Archive
 from ...corpus.document import Document
-from ...encoder.runtime import DEFAULT_ENCODER, read_weights
+from ...encoder.runtime import read_weights
 from ...network.calibration import Calibration
 from ...network.encoder import Encoder, Taps, character_states, pack_weights
 from ...network.model import EVIDENCE_VERSION, network_archive
@@ -35,7 +35,7 @@ _MATRIX_LEVELS, _EMBEDDING_LEVELS = 63, 31  # the graph rounds matrices to the f
 class NetworkTrainer:
     """With a `cache` folder, a run that stops resumes where it was."""
 
-    def __init__(self, settings: Hyperparameters, cache: Path | None = None, published: str = DEFAULT_ENCODER) -> None:
+    def __init__(self, settings: Hyperparameters, cache: Path | None = None, published: str | None = None) -> None:
         self.settings, self.cache, self.published = settings, cache, published
 
     def afresh(self, preset: str, documents: Sequence[Document], encoder_part: Archive | None = None) -> Archive:
@@ -50,7 +50,11 @@ class NetworkTrainer:
             return fit(standardisation(examples), Widths(), examples, _FIRST_DETECTOR._replace(epochs=epochs))
 
         weights = self._kept(first_detector, "detector", encoder_part, repr(documents))
-        return _archive(preset, encoder_part, self._fit(weights, self._examples(golds, encoder, weights)))
+        trained = self._fit(weights, self._examples(golds, encoder, weights))
+        # What the corpus never labels is never claimed.
+        labels = {"omission": any(d.omissions for d in documents), "quotation": any(d.quotations for d in documents)}
+        curves = {curve: (0, -20) for curve, is_labelled in labels.items() if not is_labelled}
+        return _archive(preset, encoder_part, trained, Calibration(curves))
 
     def adapted(self, base: Archive, documents: Sequence[Document], rehearsal: Sequence[Document]) -> Archive:
         """The scorers go on learning. `rehearsal` is mixed in half and half, so that they do not forget."""
