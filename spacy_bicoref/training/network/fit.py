@@ -14,7 +14,7 @@ from tqdm import tqdm
 from ...network.scorers import Scorers, Widths
 from .examples import Example
 from .loss import losses
-from .student import Bert
+from .student import Student
 from .torch_backend import TorchBackend
 
 Weights = dict[str, np.ndarray]
@@ -26,7 +26,7 @@ class Hyperparameters(NamedTuple):
     minutes: float
     epochs: float = 100  # the run ends at whichever comes first
     learning_rate: float = 1.2e-3
-    encoder_rate: float = 1.5e-4
+    encoder_rate: float = 2e-4
     weight_decay: float = 0.08
     dropout: float = 0.15
     batch_characters: int = 1100
@@ -43,7 +43,7 @@ def fit(
     examples: Sequence[Example],
     settings: Hyperparameters,
     checkpoint: Path | None = None,
-    student: Bert | None = None,
+    student: Student | None = None,
 ) -> Weights:
     """Go on from `weights`. A `student` is tuned in place."""
     for seed in (random.seed, np.random.seed, torch.manual_seed):

@@ -8,30 +8,28 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ...network.encoder import Taps
 from ...network.history import TRAITS, entity_evidence
 from ...network.pairs import Pairs
 from ...network.scorers import PairScores, Scorers
 from .examples import LEVELS, Example, LinkExample
-from .student import Bert
+from .student import Student
 
 _WEIGHTS = np.array([0.6, 1.3, 0.8, 0.8, 1.5], np.float32)  # by kind of query
 _IMPOSSIBLE = -1e4
-_COPYING = 0.6
 _WITHOUT_ENGLISH = 0.15  # the share of queries whose counts are hidden, as they are for an unknown word
 _THIRD_ROUND = 0.25  # the share of steps that refine a refined result, as resolving does
 
 
-def losses(scorers: Scorers, batch: Sequence[Example], student: Bert | None = None) -> dict[str, Tensor]:
+def losses(scorers: Scorers, batch: Sequence[Example], student: Student | None = None) -> dict[str, Tensor]:
     """Each part of the loss, summed over the batch. A `student` reads the text itself, and copies the stored states."""
     lengths = [len(example) for example in batch]
     offsets = np.cumsum([0, *lengths[:-1]])
-    states = torch.from_numpy(np.vstack([example.text.states for example in batch]))
     parts, attention = {}, None
     if student:
-        taught, (states, attention) = states, student.read(batch, Taps())
-        error = (states - taught) / scorers.do.deviation  # type: ignore[attr-defined]
-        parts["copy"] = _COPYING * error.square().mean(1).sum()
+        states, attention = student.read(batch)
+        parts["copy"] = student.departure(batch, states, attention)
+    else:
+        states = torch.from_numpy(np.vstack([example.text.states for example in batch]))
     evidence = np.vstack([example.text.evidence for example in batch], dtype=np.float32)
     characters = scorers.read(states, evidence, lengths)
     spans = np.vstack([example.text.spans + offset for example, offset in zip(batch, offsets, strict=True)])

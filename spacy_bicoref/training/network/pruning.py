@@ -16,7 +16,7 @@ from tqdm import tqdm
 from ...encoder.graph import HEAD_SIZE
 from ...network.encoder import Taps
 from .examples import LEVELS, Example
-from .student import Bert
+from .bert import Bert
 
 _RIDGE = 2e-3
 _FULL_HEADS = 12
@@ -118,13 +118,19 @@ def favourite_heads(scorers: Mapping[str, np.ndarray], examples: Sequence[Exampl
     }
 
 
+def attention_columns(heads: Sequence[Sequence[int]]) -> np.ndarray:
+    """Where the kept heads of each layer are in the full encoder's `pair_attention`."""
+    layers = Taps().attention
+    kept = np.array([_FULL_HEADS * k + head for k, layer in enumerate(layers) for head in heads[layer - 1]])
+    return np.hstack([kept, kept + _FULL_HEADS * len(layers)])
+
+
 def with_fewer_heads(
-    scorers: Mapping[str, np.ndarray], heads: Sequence[Sequence[int]], examples: Sequence[Example]
+    scorers: Mapping[str, np.ndarray], columns: np.ndarray, examples: Sequence[Example]
 ) -> dict[str, np.ndarray]:
     """The scorers, with the weights of the lost heads given to the kept ones that predict them."""
     attention, weight = _attention_sample(examples), scorers[_EVIDENCE].astype(np.float32)
-    kept = np.array([_FULL_HEADS * k + head for k, layer in enumerate(Taps().attention) for head in heads[layer - 1]])
-    inputs = np.column_stack([attention[:, kept], attention[:, kept + attention.shape[1] // 2], attention.any(1)])
+    inputs = np.column_stack([attention[:, columns], attention.any(1)])
     first = weight.shape[1] - attention.shape[1] - 1
     moved = np.linalg.lstsq(inputs, attention @ weight[:, first:-1].T, rcond=None)[0].T
     moved[:, -1] += weight[:, -1]

@@ -23,8 +23,8 @@ from ...translation.cache import private_cache
 from .examples import Example, encode, full_example, span_example
 from .fit import Hyperparameters, Weights, fit, standardisation
 from .gold import Gold, sample_of, with_blurred_copies
-from .pruning import Shape, favourite_heads, prune, trim_vocabulary, with_fewer_heads
-from .student import Bert
+from .pruning import Shape, attention_columns, favourite_heads, prune, trim_vocabulary, with_fewer_heads
+from .student import Student
 
 Result = TypeVar("Result")
 _DETECTOR_CHARACTERS, _PRUNING_CHARACTERS = 320_000, 24_000
@@ -82,8 +82,8 @@ class NetworkTrainer:
         texts = [window.ids for example in sample_of(examples, _PRUNING_CHARACTERS) for window in example.windows]
         spared = favourite_heads(weights, examples)
         pruned, heads = self._kept(lambda: prune(published, texts, shape, spared), "pruned", shape, weights)
-        student = Bert(pruned, len(shape.heads))
-        tuned = self._fit(with_fewer_heads(weights, heads, examples), examples, student)
+        student = Student(pruned, attention_columns(heads), weights)
+        tuned = self._fit(with_fewer_heads(weights, student.columns, examples), examples, student)
         words_name, arrays = "embeddings.word_embeddings.weight", student.arrays()
         packed = pack_weights({words_name: arrays.pop(words_name)}, _EMBEDDING_LEVELS)
         return _archive("fast", Archive(packed | pack_weights(arrays, _MATRIX_LEVELS), values), tuned)
@@ -100,7 +100,7 @@ class NetworkTrainer:
 
             return [example(gold) for gold in tqdm(golds, desc="Encoding", unit="text")]
 
-    def _fit(self, weights: Weights, examples: Sequence[Example], student: Bert | None = None) -> Weights:
+    def _fit(self, weights: Weights, examples: Sequence[Example], student: Student | None = None) -> Weights:
         run = _fingerprint(weights, self.settings, [example.text.is_mention for example in examples])
         checkpoint = self.cache and self.cache / f"checkpoint-{run[:16]}.pt"
         return fit(weights, Widths(), examples, self.settings, checkpoint, student)

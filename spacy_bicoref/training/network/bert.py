@@ -1,0 +1,75 @@
+"""BERT's lower layers in PyTorch, of any number of heads and neurons."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...encoder.graph import HEAD_SIZE, NORM_EPSILON
+
+
+class Bert(nn.Module):
+    """Texts are laid end to end, so nothing is padded. The embeddings are not trained."""
+
+    def __init__(self, weights: Mapping[str, np.ndarray], layers: int) -> None:
+        super().__init__()
+        self.layers, self.held = layers, nn.ParameterDict()
+        wanted = ("embeddings.", *(f"encoder.layer.{layer}." for layer in range(layers)))
+        for name in (name for name in weights if name.startswith(wanted) and name.endswith(("weight", "bias"))):
+            self.replace(name, torch.tensor(weights[name]))
+
+    def weight(self, name: str) -> Tensor:
+        return self.held[name.replace(".", "/")]
+
+    def replace(self, name: str, weight: Tensor) -> None:
+        self.held[name.replace(".", "/")] = nn.Parameter(weight.contiguous(), not name.startswith("embeddings."))
+
+    def keep_outputs(self, projections: Sequence[str], units: Tensor) -> None:
+        for name in (f"{projection}.{part}" for projection in projections for part in ("weight", "bias")):
+            self.replace(name, self.weight(name)[units])
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name.replace("/", "."): weight.detach().numpy() for name, weight in self.held.items()}
+
+    def dense(self, name: str, inputs: Tensor) -> Tensor:
+        return nn.functional.linear(inputs, self.weight(f"{name}.weight"), self.weight(f"{name}.bias"))
+
+    def normalise(self, name: str, inputs: Tensor) -> Tensor:
+        scale, bias = (self.weight(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        return nn.functional.layer_norm(inputs, inputs.shape[1:], scale, bias, NORM_EPSILON)
+
+    def embed(self, texts: Sequence[np.ndarray]) -> Tensor:
+        words, places, kinds = (
+            self.weight(f"embeddings.{k}_embeddings.weight") for k in ("word", "position", "token_type")
+        )
+        positions = np.hstack([np.arange(len(ids)) for ids in texts])
+        return self.normalise("embeddings", words[np.hstack(texts)] + places[positions] + kinds[0])
+
+    def attend(self, name: str, states: Tensor, lengths: list[int]) -> tuple[Tensor, list[Tensor]]:
+        """The heads' outputs side by side, and for each text their weights [heads, tokens, tokens]."""
+        parts = [self.dense(f"{name}.attention.self.{part}", states) for part in ("query", "key", "value")]
+        parts[0] = parts[0] * HEAD_SIZE**-0.5
+        queries, keys, values = (
+            part.view(len(states), -1, HEAD_SIZE).transpose(0, 1).split(lengths, 1) for part in parts
+        )
+        weights = [(query @ key.mT).softmax(2) for query, key in zip(queries, keys, strict=True)]
+        mixed = [(weight @ value).transpose(0, 1) for weight, value in zip(weights, values, strict=True)]
+        return torch.cat(mixed).flatten(1), weights
+
+    def activate(self, name: str, states: Tensor) -> Tensor:
+        return nn.functional.gelu(self.dense(f"{name}.intermediate.dense", states))
+
+    def forward(self, texts: Sequence[np.ndarray]) -> list[tuple[Tensor, list[Tensor]]]:
+        """Each layer's states and attention."""
+        states, lengths, outputs = self.embed(texts), [len(ids) for ids in texts], []
+        for name in (f"encoder.layer.{layer}" for layer in range(self.layers)):
+            context, attention = self.attend(name, states, lengths)
+            states = self.normalise(
+                f"{name}.attention.output", states + self.dense(f"{name}.attention.output.dense", context)
+            )
+            states = self.normalise(
+                f"{name}.output", states + self.dense(f"{name}.output.dense", self.activate(name, states))
+            )
+            outputs.append((states, attention))
+        return outputs
