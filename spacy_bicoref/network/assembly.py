@@ -40,6 +40,7 @@ def assemble(
     for answer in answers:
         (kind, span), noun = answer.key, referent(answer)
         if kind == Kind.PRONOUN:
+            noun = None if answer.noun and answer.noun_probability < K["unsure"] else noun
             links += _link(outline, answer, noun, clusters[answer.entity], calibration)
         elif not (named := noun or answer.antecedent):
             continue

@@ -14,7 +14,7 @@ from .names import are_different_people, wording_worth
 from .passages import Scores, Settled
 from .queries import FORMS, Key, Kind
 
-K = dict(referent=0.5, soft=0.7, clash=0.05, noun=1.0, pron=0.6, name=2.0, gap=0.0, parts=0.4, other=0.3, main=1)
+K = dict(referent=0.5, soft=0.7, clash=0.05, noun=1.0, pron=0.6, name=2.0, gap=0.0, parts=0.4, other=0.3, main=1, traits=0, alias=1.0, unsure=0.0, like=0.3, softn=0.0)
 _GENDERS = {"他": "male", "她": "female", "她们": "female", "它": "neuter", "它们": "neuter"}
 _NAMES_ITSELF = re.compile("我(?:就?是|名?叫做?|的名字[是叫])$")
 
@@ -90,13 +90,13 @@ class Decoder:
         entity = self._certain_entity(i, mention, known)
         if entity is not None:
             chances, alone = np.eye(1, len(chances), self.columns.setdefault(entity, i), np.float32)[0], 0
-        elif chances.max() > alone * K["pron" if form else "noun"]:
+        elif chances.any() and chances.max() > alone * K["pron" if form else "noun" if mention.text in ledger.clusters[self.entities[chances.argmax()]].wordings else "alias"]:
             entity = int(self.entities[chances.argmax()])
         else:
             entity = len(ledger.clusters)
             ledger.clusters.append(Cluster(parts=self._parts(i)))
         self.entities[i], self.chances[i], column = entity, chances, self.columns.setdefault(entity, i)
-        self.beliefs[i] = K["soft"] * chances * bool(form)
+        self.beliefs[i] = K["soft" if form else "softn"] * chances
         self.beliefs[i, column] += 1 - self.beliefs[i].sum()
         ledger.clusters[entity].add(mention)
         if mention.is_name:
@@ -174,7 +174,7 @@ class Decoder:
             )
         gaps = queries.start[i] - queries.end[nouns]
         named = self.scores.traits[nouns, TRAITS.index("name")]
-        worth = np.log(same[nouns] + 1e-3) + 0.3 * np.log(self.scores.likelihoods[nouns] + 1e-3)
+        worth = np.log(same[nouns] + 1e-3) + K["like"] * np.log(self.scores.likelihoods[nouns] + 1e-3)
         worth += K["name"] * (named > 0.5) - 0.5 * (gaps < 0) - 1e-4 * np.abs(gaps)
         worth += [wording_worth(queries.texts[j], p > 0.5) for j, p in zip(nouns.tolist(), named.tolist(), strict=True)]
         return int(nouns[worth.argmax()])
@@ -204,6 +204,7 @@ def _fit(mention: FoundMention, known: KnownEntity | None, cluster: Cluster) -> 
         said = [(_GENDERS[form] == gender, n) for form, n in cluster.forms.items() if form in _GENDERS]
         if sum(n for agrees, n in said if not agrees) > sum(n for agrees, n in said if agrees):
             return 0 if known else K["clash"]
+    fit = min(1, 3 * float(mention.sex @ cluster.sex) / cluster.sex.sum()) ** K["traits"]
     if mention.is_name and mention.trait("person") > 0.5 and cluster.names:
-        return K["other"] if all(are_different_people(mention.text, name) for name in cluster.names) else 1
-    return 1
+        return fit * K["other"] if all(are_different_people(mention.text, name) for name in cluster.names) else fit
+    return fit

@@ -25,7 +25,11 @@ class Neighbours(NamedTuple):
     rank: np.ndarray  # [1 + reaches, queries]: how many come before each, and before each reach of it
     classes: np.ndarray  # [queries, classes]: the kinds of occurrence that are counted
     overlap: np.ndarray  # [mentions, mentions]
-    mention_count: int
+    is_noun: np.ndarray  # [mentions]
+
+    @property
+    def mention_count(self) -> int:
+        return len(self.is_noun)
 
 
 def find_neighbours(queries: Queries) -> Neighbours:
@@ -43,7 +47,7 @@ def find_neighbours(queries: Queries) -> Neighbours:
     ]
     related = np.stack([*_speakers(queries), *_nearby(queries), *_persons(queries)])
     overlap = np.maximum(queries.overlap, queries.overlap.T)[:count, :count].astype(np.float16)
-    return Neighbours(related, order, rank, np.column_stack(classes), overlap, count)
+    return Neighbours(related, order, rank, np.column_stack(classes), overlap, kind[:count] == Kind.NOUN)
 
 
 class _Search:
@@ -150,6 +154,7 @@ def entity_evidence(neighbours: Neighbours, pairs: Pairs, links: np.ndarray, tra
         *(column * is_mention for column in _names(neighbours, mention, j, same[:count], traits[:count, 1])),
         *(same[:count] @ traits[:count, :6] / same[:count].sum(1, keepdims=True))[j].T,
         *traits[i, :6].T,
+        *_nouns(neighbours, pairs, links, same[:count]),
     ]
     return np.stack(columns, axis=1, dtype=np.float32)
 
@@ -165,6 +170,18 @@ def _counts(neighbours: Neighbours, pairs: Pairs, same: np.ndarray) -> Iterator[
         if column >= classes.shape[1] - 3:
             for since in (*now[1:], neighbours.rank[0, j] + 1):
                 yield np.log1p(np.maximum(so_far - totals[before[since], j], 0)) / 2
+
+
+def _nouns(neighbours: Neighbours, pairs: Pairs, links: np.ndarray, same: np.ndarray) -> Iterator[np.ndarray]:
+    """How the query suits the nouns of the candidate's entity, so that a pronoun does not bridge two that differ."""
+    i, j, noun = pairs.query, pairs.candidate, neighbours.is_noun
+    weighed = np.zeros(links.shape, np.float32)
+    weighed[i, j] = 1
+    weighed, direct, members = weighed[:, noun], links[:, noun], same[noun]
+    count = (weighed @ members)[i, j]
+    yield np.log1p(count) / 2
+    yield np.sqrt((direct @ members)[i, j])
+    yield ((weighed * np.log(direct + 1e-4)) @ members)[i, j] / (count + 0.3) / 6
 
 
 def _names(

@@ -30,6 +30,12 @@ class FoundMention(NamedTuple):
         return float(self.traits[TRAITS.index(name)])
 
     @property
+    def sex(self) -> np.ndarray:
+        """The chances of male, female and neuter."""
+        chances = self.traits[2:5] + 0.01
+        return chances / chances.sum()
+
+    @property
     def is_name(self) -> bool:
         return not self.form and self.trait("name") > 0.5
 
@@ -42,12 +48,14 @@ class Cluster:
     forms: Counter[str] = field(default_factory=Counter)  # of its pronouns, the blurred ones aside
     wordings: Counter[str] = field(default_factory=Counter)
     names: set[str] = field(default_factory=set)  # of a person
+    sex: np.ndarray = field(default_factory=lambda: np.zeros(3))  # summed over its mentions
     known: KnownEntity | None = None
     parts: tuple[Offsets, ...] = ()  # the separate phrases that it stands for
 
     def add(self, mention: FoundMention) -> None:
         self.mentions.append(mention)
         self.wordings[mention.text] += 1
+        self.sex = self.sex + mention.sex
         if mention.form and not mention.blurred:
             self.forms[mention.form] += 1
         if mention.is_name and mention.trait("person") > 0.5:

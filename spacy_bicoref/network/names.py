@@ -19,6 +19,8 @@ def are_different_people(one: str, other: str) -> bool:
 
 def wording_worth(text: str, is_name: bool) -> float:
     """Added to a log probability: a full name tells most, and a phrase that points elsewhere least."""
+    if re.match("[我你他她它]们?[二两俩三几][位人个]?$", text):
+        return -4
     if is_name:
         return 0.15 * min(len(_TITLE.sub("", text)), 4)
     return -1.0 * bool(_POINTS.match(text)) - 0.3 * bool(_HOLDS_A_PRONOUN.search(text))

@@ -14,7 +14,7 @@ from ...network.scorers import PairScores, Scorers
 from .examples import LEVELS, Example, LinkExample
 from .student import Student
 
-_WEIGHTS = np.array([0.6, 1.3, 0.8, 0.8, 1.5], np.float32)  # by kind of query
+_WEIGHTS = np.array([0.8, 1.3, 0.8, 1.2, 1.5], np.float32)  # by kind of query
 _IMPOSSIBLE = -1e4
 _WITHOUT_ENGLISH = 0.15  # the share of queries whose counts are hidden, as they are for an unknown word
 _THIRD_ROUND = 0.25  # the share of steps that refine a refined result, as resolving does

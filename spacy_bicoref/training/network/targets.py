@@ -56,7 +56,7 @@ def find_targets(gold: Gold, queries: Queries, pairs: Pairs) -> Targets:
     plural = queries.has_form("他们", "她们", "它们", "我们", "你们", "双方")
     asked = [
         known & (found[0] | ~possible.any(1) & (not gold.document.partial)),
-        known & (found[1] | ~(possible & noun[:count]).any(1) & (not gold.document.partial)) & ~noun,
+        known & (found[1] | ~(possible & noun[:count]).any(1) & (not gold.document.partial)),
         known & plural & ~found[0] & np.array([part is not None for part in parts], bool),
     ]
     return Targets(right, np.column_stack(asked), traits, np.array(places, int).reshape(-1, 4))
