@@ -7,7 +7,7 @@ from ..errors import BicorefError
 from ..model import PAIR_METHODS, Model, ModelSettings
 from .registered import MODELS
 
-DEFAULT_METHODS = {"fast": "ranker", "accurate": "ranker"}
+DEFAULT_METHODS = {"fast": "network", "accurate": "network"}
 _PAPER_METHODS = ("sieve", *PAIR_METHODS)  # these run on the ranker's weights
 
 

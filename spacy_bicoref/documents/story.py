@@ -9,7 +9,7 @@ from ..records.hints import KnownEntity
 from ..records.offsets import Offsets, Segment
 from ..records.resolution import Entity, Resolution
 from ..text.clean import clean
-from .speech import whole_quotations
+from ..text.speech import whole_quotations
 from .wordings import is_bare, role_among
 
 _LINE_END = re.compile("[\r\n\u2028\u2029\x85]+")

@@ -17,7 +17,7 @@ DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 REVISION = "8f23c25b06e129b6c986331a13d8d025a92cf0ea"
 LAYERS = 9  # the layers above serve masked-word prediction more than reference
 _FILES = ("config.json", "model.safetensors", "vocab.txt")
-_LIBRARIES = ("onnxruntime", "onnx", "tokenizers", "safetensors", "huggingface_hub")
+_LIBRARIES = ("safetensors", "huggingface_hub")
 
 
 def require_libraries() -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from ..records.entities import numbered
 from ..records.offsets import Offsets
 from ..records.resolution import Entity, Gender, Link, Mention, Number, Omission, Quotation, Resolution
+from ..text.speech import whole_quotations
 from .calibration import Calibration
 from .decoding import Answer, K
 from .gloss import head_word
@@ -69,7 +70,9 @@ def assemble(
         (mention for cluster in clusters for mention in cluster.mentions), key=lambda m: (m.span[0], -m.span[1])
     )
     mentions = tuple(_mention(outline, mention, speakers[outline.voice[mention.span[0]]]) for mention in found)
-    keyed = Resolution(mentions, (), tuple(sorted(links)), tuple(sorted(omissions)), tuple(quotations))
+    keyed = Resolution(
+        mentions, (), tuple(sorted(links)), tuple(sorted(omissions)), tuple(whole_quotations(outline.text, quotations))
+    )
     resolution = numbered(keyed, dict(enumerate(entities)))
     if FILLER not in outline.text:
         return resolution

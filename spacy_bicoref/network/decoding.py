@@ -14,9 +14,27 @@ from .names import are_different_people, wording_worth
 from .passages import Scores, Settled
 from .queries import FORMS, Key, Kind
 
-K = dict(referent=0.5, soft=0.7, clash=0.05, noun=1.0, pron=0.6, name=2.0, gap=0.0, parts=0.4, other=0.3, main=1, traits=0, alias=1.0, unsure=0.0, like=0.3, softn=0.0)
+K = dict(
+    referent=0.5,
+    soft=0.7,
+    clash=0.05,
+    noun=1.0,
+    pron=0.6,
+    name=2.0,
+    gap=0.0,
+    parts=0.4,
+    other=0.3,
+    main=1,
+    traits=0,
+    alias=1.0,
+    unsure=0.0,
+    like=0.3,
+    softn=0.0,
+    direct=0.5,
+    usage=0.2,
+)
 _GENDERS = {"他": "male", "她": "female", "她们": "female", "它": "neuter", "它们": "neuter"}
-_NAMES_ITSELF = re.compile("我(?:就?是|名?叫做?|的名字[是叫])$")
+_NAMES_ITSELF = re.compile("(?:(?<=我)就?是|(?:原来|本来)?(?:名叫|叫做|叫|原名|本名|的名字[是叫]))$")
 
 
 class Answer(NamedTuple):
@@ -46,12 +64,14 @@ class Decoder:
         self.entities = np.full(len(self.queries), -1)
         self.columns: dict[int, int] = {}  # by entity
         self.chances: dict[int, np.ndarray] = {}  # by query, over the columns
-        self.nouns = np.flatnonzero(self.queries.kind == Kind.NOUN)
+        self.has_noun = np.zeros(count, bool)
         for i in range(len(self.queries)):
             if old := scores.settled.get(i):
                 self.entities[i] = -1 if old.entity is None else old.entity
                 if i < count:
-                    self.beliefs[i, self.columns.setdefault(self.entities[i], i)] = 1
+                    column = self.columns.setdefault(self.entities[i], i)
+                    self.beliefs[i, column] = 1
+                    self.has_noun[column] |= self.queries.kind[i] == Kind.NOUN
             elif i < count:
                 self._place_mention(i)
             else:
@@ -68,11 +88,11 @@ class Decoder:
 
     def _chances(self, i: int) -> np.ndarray:
         chances = self.scores.links[i] @ self.beliefs
-        if self.queries.kind[i] != Kind.NOUN:
-            # The referent is chosen apart from the chain of links, among the nouns alone.
-            by_nouns = self.scores.referents[i] @ self.beliefs
-            chances += K["referent"] * (by_nouns - by_nouns.sum() * chances)
-        return chances
+        # The referent is chosen apart from the chain of links, among the nouns alone.
+        by_nouns = self.scores.referents[i] @ self.beliefs
+        if self.queries.kind[i] == Kind.NOUN:
+            return np.where(self.has_noun, chances + K["direct"] * (by_nouns - chances), chances)
+        return chances + K["referent"] * (by_nouns - by_nouns.sum() * chances)
 
     def _place_mention(self, i: int) -> None:
         queries, scores, ledger = self.queries, self.scores, self.ledger
@@ -90,7 +110,18 @@ class Decoder:
         entity = self._certain_entity(i, mention, known)
         if entity is not None:
             chances, alone = np.eye(1, len(chances), self.columns.setdefault(entity, i), np.float32)[0], 0
-        elif chances.any() and chances.max() > alone * K["pron" if form else "noun" if mention.text in ledger.clusters[self.entities[chances.argmax()]].wordings else "alias"]:
+        elif (
+            chances.any()
+            and chances.max()
+            > alone
+            * K[
+                "pron"
+                if form
+                else "noun"
+                if mention.text in ledger.clusters[self.entities[chances.argmax()]].wordings
+                else "alias"
+            ]
+        ):
             entity = int(self.entities[chances.argmax()])
         else:
             entity = len(ledger.clusters)
@@ -98,6 +129,7 @@ class Decoder:
         self.entities[i], self.chances[i], column = entity, chances, self.columns.setdefault(entity, i)
         self.beliefs[i] = K["soft" if form else "softn"] * chances
         self.beliefs[i, column] += 1 - self.beliefs[i].sum()
+        self.has_noun[column] |= not form
         ledger.clusters[entity].add(mention)
         if mention.is_name:
             ledger.by_name[mention.text] = entity
@@ -115,8 +147,9 @@ class Decoder:
         text, (start, end) = self.queries.outline.text, mention.span
         said = _NAMES_ITSELF.search(text, max(0, start - 5), start)
         if said and not text[end : end + 1].isalnum():
-            for j in np.flatnonzero(self.queries.start[:i] == said.start()).tolist():
-                if self.queries.texts[j] == "我" and not self.ledger.clusters[self.entities[j]].names:
+            for j in np.flatnonzero(self.queries.end[:i] == said.start()).tolist():
+                # Someone who has a name already may be calling for another.
+                if not self.ledger.clusters[self.entities[j]].names or re.search("[名原本]", said[0]):
                     return int(self.entities[j])
         return None
 
@@ -177,6 +210,8 @@ class Decoder:
         worth = np.log(same[nouns] + 1e-3) + K["like"] * np.log(self.scores.likelihoods[nouns] + 1e-3)
         worth += K["name"] * (named > 0.5) - 0.5 * (gaps < 0) - 1e-4 * np.abs(gaps)
         worth += [wording_worth(queries.texts[j], p > 0.5) for j, p in zip(nouns.tolist(), named.tolist(), strict=True)]
+        wordings = self.ledger.clusters[self.entities[nouns[0]]].wordings
+        worth += K["usage"] * np.log([wordings[queries.texts[j]] for j in nouns.tolist()])
         return int(nouns[worth.argmax()])
 
     def _rivals(self, i: int, chances: np.ndarray, same: np.ndarray) -> list[tuple[Offsets, float]]:

@@ -14,7 +14,7 @@ _HOLDS_A_PRONOUN = re.compile("[我你您他她它]|自己")
 def are_different_people(one: str, other: str) -> bool:
     """Whether neither name can be a short form of the other. 老赵 may be 赵德海, but 刘军 is not 刘勇."""
     short, long = sorted((_TITLE.sub("", name) for name in (one, other)), key=len)
-    return not set(short) <= set(long)
+    return not set(short) <= set(long) and short.isascii() == long.isascii()
 
 
 def wording_worth(text: str, is_name: bool) -> float:

@@ -103,6 +103,8 @@ def score_passage(
             last[old.entity] = i
     likelihoods = np.array([likelihood_of[span] for span in mentions])
     traits = expit(scorers.traits(vectors, len(TRAITS)))
+    wordings, name = queries.text_ids(), TRAITS.index("name")
+    traits[:, name] = np.bincount(wordings, traits[:, name])[wordings] / np.bincount(wordings)[wordings]
     pairs = find_pairs(queries, likelihoods, np.array([i not in settled for i in range(len(queries))], bool))
     evidence = np.hstack([pair_evidence(queries, pairs), pair_attention(queries.core, pairs, passage.windows)])
     scores = first = scorers.pairs(vectors, pairs, evidence)

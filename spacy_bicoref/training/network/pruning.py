@@ -15,8 +15,8 @@ from tqdm import tqdm
 
 from ...encoder.graph import HEAD_SIZE
 from ...network.encoder import Taps
-from .examples import LEVELS, Example
 from .bert import Bert
+from .examples import LEVELS, Example
 
 _RIDGE = 2e-3
 _FULL_HEADS = 12

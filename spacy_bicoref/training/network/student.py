@@ -15,7 +15,9 @@ _STATES, _STATES_AS_READ, _ATTENTION = 1.0, 1.5, 0.6  # the weights of its depar
 
 
 class Student(Bert):
-    def __init__(self, weights: Mapping[str, np.ndarray], columns: np.ndarray, scorers: Mapping[str, np.ndarray]) -> None:
+    def __init__(
+        self, weights: Mapping[str, np.ndarray], columns: np.ndarray, scorers: Mapping[str, np.ndarray]
+    ) -> None:
         """`columns` are those of the teacher's `pair_attention` that its heads stand for; `scorers` are the teacher's."""
         super().__init__(weights, max(Taps().states))
         self.columns, self.deviation = columns, torch.tensor(scorers["deviation"])
@@ -25,7 +27,9 @@ class Student(Bert):
         """From the teacher's stored output, above all in the directions that the scorers read."""
         taught = torch.from_numpy(np.vstack([example.text.states for example in batch])).float() / self.deviation
         error = states / self.deviation - taught
-        as_read = (error @ self.reading).square().mean(1).sum() / (taught[::4] @ self.reading).var(0).mean().nan_to_num(1)
+        as_read = (error @ self.reading).square().mean(1).sum() / (taught[::4] @ self.reading).var(0).mean().nan_to_num(
+            1
+        )
         loss = _STATES * error.square().mean(1).sum() + _STATES_AS_READ * as_read
         if stored := [example.links.attention[:, self.columns] for example in batch if example.links]:
             loss = loss + _ATTENTION * (attention - torch.from_numpy(np.vstack(stored)) / LEVELS).square().sum()
