@@ -5,10 +5,10 @@ from spacy_bicoref import FormatError
 from spacy_bicoref.archive import FORMAT_VERSION, Archive
 from spacy_bicoref.mentions.feed_forward import FeatureBlock, FeedForward, no_dense
 from spacy_bicoref.mentions.hashing import Templates
-from spacy_bicoref.training.ranker.backprop import FeatureExample, Hyperparameters, Target
+from spacy_bicoref.training.ranker.backprop import FeatureExample, FeedForwardSettings, Target
 from spacy_bicoref.training.ranker.fit_feed_forward import adapt_feed_forward, fit_feed_forward
 
-HYPER = Hyperparameters(
+HYPER = FeedForwardSettings(
     width=16, members=2, epochs=25, batch_items=40, learn_rate=0.03, feature_dropout=0, least_count=1
 )
 
@@ -41,7 +41,7 @@ def test_it_learns_an_interaction_and_when_to_choose_none(learned):
 def test_saving_and_adapting_keep_what_it_learned(learned):
     network, examples = learned
     assert accuracy(FeedForward.from_archive(Archive.from_bytes(network.to_archive().to_bytes())), examples) > 0.95
-    still = adapt_feed_forward(network, examples, Hyperparameters(epochs=1, learn_rate=0), "test")
+    still = adapt_feed_forward(network, examples, FeedForwardSettings(epochs=1, learn_rate=0), "test")
     assert still(examples[0].blocks) == pytest.approx(network(examples[0].blocks), abs=1e-2)
 
 

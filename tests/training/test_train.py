@@ -79,3 +79,9 @@ def test_no_training_text_is_held_back(shared):
     everything = "\n".join(texts)
     measured = [document for path in (shared / "eval").glob("*.jsonl") for document in read_jsonl(path)]
     assert [d.id for d in measured if len(d.text) > 60 and d.text[20:60] in everything] == []
+
+
+def test_a_smaller_corpus_gets_more_passes_unless_a_config_fixes_them():
+    assert [RankerSettings().for_adapting(size).ranker.epochs for size in (1, 20, 80, 5000)] == [40, 40, 10, 5]
+    fixed = RankerSettings().updated({"ranker": {"epochs": 2}}).for_adapting(20)
+    assert (fixed.ranker.epochs, fixed.ends.epochs) == (2, 40)

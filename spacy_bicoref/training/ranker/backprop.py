@@ -26,10 +26,11 @@ class FeatureExample(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Hyperparameters:
+class FeedForwardSettings:
     width: int = 48
     members: int = 1
     epochs: int = 5
+    most_epochs: int = 40  # in adapting to a small corpus
     batch_items: int = 2000
     learn_rate: float = 0.004
     decay: float = 0.1
@@ -85,7 +86,7 @@ class Learner:
         keys: list[np.ndarray],
         moments: list[tuple[np.ndarray, np.ndarray]],
         outputs: int,
-        hyper: Hyperparameters,
+        hyper: FeedForwardSettings,
         seed: int,
     ) -> None:
         self.keys, self.moments, self.hyper = keys, moments, hyper

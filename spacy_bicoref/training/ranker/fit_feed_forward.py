@@ -8,11 +8,11 @@ from tqdm import tqdm
 
 from ...errors import BicorefError
 from ...mentions.feed_forward import FeedForward, KeyIndex
-from .backprop import FeatureExample, Hyperparameters, Learner
+from .backprop import FeatureExample, FeedForwardSettings, Learner
 
 
 def fit_feed_forward(
-    examples: Sequence[FeatureExample], hyper: Hyperparameters, title: str, base: FeedForward | None = None
+    examples: Sequence[FeatureExample], hyper: FeedForwardSettings, title: str, base: FeedForward | None = None
 ) -> FeedForward:
     examples = [example for example in examples if len(example.targets[0].groups)]
     if not examples:
@@ -43,7 +43,7 @@ def fit_feed_forward(
 
 
 def adapt_feed_forward(
-    base: FeedForward, examples: Sequence[FeatureExample], hyper: Hyperparameters, title: str
+    base: FeedForward, examples: Sequence[FeatureExample], hyper: FeedForwardSettings, title: str
 ) -> FeedForward:
     """Go on from `base` in smaller steps."""
     members, _, width = base.hidden.shape
@@ -52,7 +52,7 @@ def adapt_feed_forward(
     )
 
 
-def _frequent(documents: Sequence[np.ndarray], hyper: Hyperparameters) -> np.ndarray:
+def _frequent(documents: Sequence[np.ndarray], hyper: FeedForwardSettings) -> np.ndarray:
     keys, counts = np.unique(np.concatenate([np.unique(codes) for codes in documents]), return_counts=True)
     best = np.argsort(-counts, kind="stable")[: hyper.most_keys]
     return np.sort(keys[best[counts[best] >= min(hyper.least_count, counts.max(initial=0))]])

@@ -12,7 +12,7 @@ from ...resolvers.features.entity_state import DENSE_WIDTH
 from ...resolvers.features.ranker_features import static_blocks
 from ...resolvers.pair_resolvers import PairModel, PairResolvers
 from ...resolvers.ranker import TAKES_PARTS, Ranker, Step
-from .backprop import FeatureExample, Hyperparameters, Target
+from .backprop import FeatureExample, FeedForwardSettings, Target
 from .examples import DICTIONARY, RankerExample
 from .fit_feed_forward import adapt_feed_forward, fit_feed_forward
 from .fit_pairs import FOLDS, Instances, fit_pair_model, soon_pairs
@@ -36,7 +36,7 @@ def fit_pair_resolvers(examples: Sequence[RankerExample], english: PairModel) ->
 
 
 def fit_ranker(
-    examples: Sequence[RankerExample], probabilities: Sequence[np.ndarray], hyper: Hyperparameters
+    examples: Sequence[RankerExample], probabilities: Sequence[np.ndarray], hyper: FeedForwardSettings
 ) -> Ranker:
     """A rough first ranker builds the entities that this one learns from, so they hold errors as real ones do."""
     examples, encoded = _static_features(examples, probabilities)
@@ -46,7 +46,7 @@ def fit_ranker(
 
 
 def adapt_ranker(
-    base: Ranker, examples: Sequence[RankerExample], probabilities: Sequence[np.ndarray], hyper: Hyperparameters
+    base: Ranker, examples: Sequence[RankerExample], probabilities: Sequence[np.ndarray], hyper: FeedForwardSettings
 ) -> Ranker:
     encoded = _with_entities(base, *_static_features(examples, probabilities))
     return Ranker(adapt_feed_forward(base.network, encoded, hyper, "Ranker"), base.tuning)

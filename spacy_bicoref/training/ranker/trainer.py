@@ -54,10 +54,10 @@ class RankerTrainer:
     def adapt(self, base: RankerWeights, train: Sequence[Sample], dev: Sequence[Sample]) -> RankerWeights:
         """Go on training the networks of `base`, which suits a corpus too small to learn from alone."""
         _check(train)
-        examples = self.examples(base, train)
+        settings, examples = self.settings.for_adapting(len(train)), self.examples(base, train)
         probabilities = [base.pair_resolvers(example.pairs) for example in examples]
-        ranker = adapt_ranker(base.ranker, examples, probabilities, self.settings.ranker)
-        mentions = adapt_mentions(base.mentions, train, self.settings)
+        ranker = adapt_ranker(base.ranker, examples, probabilities, settings.ranker)
+        mentions = adapt_mentions(base.mentions, train, settings)
         return self.tune(replace(base, mentions=mentions, ranker=ranker), dev)
 
     def examples(self, weights: RankerWeights, samples: Sequence[Sample]) -> list[RankerExample]:
