@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import spacy
 
+from spacy_bicoref.corpus.draft import parse_marks
 from spacy_bicoref.records.entities import regrouped
 from spacy_bicoref.records.resolution import Link, Mention, Omission, Quotation, Resolution
 from spacy_bicoref.text.pronouns import PRONOUN
@@ -65,24 +66,19 @@ def labelled():
     """A text and its Resolution from the notation of the corpus guide, in which `{1=李明}` is a name."""
 
     def read(inline):
-        text, opened, groups, mentions, gaps, said = "", [], {}, [], [], {}
-        for number, kind, character in re.findall(r"\{(\d+)([:=]|[的说]?\})|(.)", inline, re.S):
-            if kind in (":", "="):
-                opened.append((number, kind, len(text)))
-            elif kind == "说}":
-                said[len(text)] = number
-            elif kind:
-                gaps.append((len(text), "owner" if kind == "的}" else "subject", number))
-            elif character == "}":
-                number, kind, start = opened.pop()
-                words = text[start:]
-                kind = "name" if kind == "=" else "pronoun" if PRONOUN.fullmatch(words) else "nominal"
-                gender = {"他": "male", "她": "female", "它": "neuter"}.get(words, "unknown")
-                count = "plural" if words.endswith("们") else "unknown"
-                mentions.append(Mention((start, len(text)), kind, gender, count, "animate"))
-                groups.setdefault(number, []).append(mentions[-1].span)
+        text, marks = parse_marks(re.sub(r"(\{\d+)=", r"\1:", inline))
+        groups, mentions, gaps, said = {}, [], [], {}
+        for (kind, (number,), span, _), sign in zip(marks, re.findall(r"\{\d+(.)", inline), strict=True):
+            if kind == "speaker":
+                said[span[0]] = number
+            elif kind != "mention":
+                gaps.append((span[0], kind, number))
             else:
-                text += character
+                words = text[slice(*span)]
+                kind = "name" if sign == "=" else "pronoun" if PRONOUN.fullmatch(words) else "nominal"
+                gender = {"他": "male", "她": "female", "它": "neuter"}.get(words, "unknown")
+                mentions.append(Mention(span, kind, gender, "plural" if words.endswith("们") else "unknown", "animate"))
+                groups.setdefault(number, []).append(span)
         pronouns, firsts = {m.span for m in mentions if m.kind == "pronoun"}, {k: g[0] for k, g in groups.items()}
         things = {s for group in groups.values() if "它" in (text[slice(*s)] for s in group) for s in group}
         links = [Link(s, g[0], (g[0],), 0.9) for g in groups.values() for s in g[1:] if s in pronouns]

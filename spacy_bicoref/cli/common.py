@@ -45,7 +45,7 @@ InputFormat = Annotated[str | None, typer.Option(help=f"{', '.join(SUFFIXES)}. B
 TextField = Annotated[str | None, typer.Option(metavar="NAME", help="The column or JSON field that holds the text.")]
 ResolvedText = Annotated[bool, typer.Option("--resolved-text", help="Add the resolved text to each JSON record.")]
 CorpusFormat = Annotated[
-    str | None, typer.Option(help="jsonl, jsonlines, conll, conllu or spacy. By default, as the suffix.")
+    str | None, typer.Option(help="jsonl, jsonlines, conll, conllu, spacy or draft. By default, as the suffix.")
 ]
 Upstream = Annotated[Path | None, typer.Option(metavar="FOLDER", help="The source files of a standoff corpus.")]
 Progress = Annotated[bool | None, typer.Option(help="Show a progress bar. By default, on a terminal.")]

@@ -55,7 +55,7 @@ class Destination:
     def _implied_format(self) -> str:
         if self.is_folder or (self._is_own_suffix and KINDS[self._suffix] != "jsonl"):
             return "text"
-        if self._suffix in (".conll", ".conllu"):
+        if self._suffix in (".conll", ".conllu", ".draft"):
             return self._suffix[1:]
         if KINDS.get(self._suffix) in _FORMAT_OF_KIND:
             return _FORMAT_OF_KIND[KINDS[self._suffix]]

@@ -2,13 +2,14 @@
 
 import csv
 import io
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from ..documents.readers.prose import WriteBack
 from ..documents.readers.tables import inert
-from ..documents.record import Record, Result, encoded, json_record
+from ..documents.record import Record, Result, encoded, json_record, result_fields
 from ..documents.script import ScriptLine, script_lines, script_text
 from ..documents.story import Story
 from ..records.offsets import Offsets
@@ -26,7 +27,7 @@ EDITS: dict[str, Callable[[Source], Sequence[Edit]]] = {
 }
 CHAIN_FORMATS = ("conll", "conllu")
 _SCRIPT_SHEETS = {"script-csv": "csv", "script-tsv": "tsv"}
-FORMATS = ("table", *EDITS, "jsonl", "json", "csv", "tsv", "html", "script", *_SCRIPT_SHEETS, *CHAIN_FORMATS)
+FORMATS = ("table", *EDITS, "jsonl", "json", "csv", "tsv", "html", "draft", "script", *_SCRIPT_SHEETS, *CHAIN_FORMATS)
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 _LINK_COLUMNS = (
     "id",
@@ -50,6 +51,10 @@ def frame(format: str) -> Frame:
         from ..view.page import head
 
         return Frame(head().encode())
+    if format == "draft":
+        from ..corpus.draft import VERSION_LINE
+
+        return Frame(VERSION_LINE.encode())
     if format in _SEPARATORS:  # without the mark, Excel takes UTF-8 for the system's code page
         return Frame(sheet([_LINK_COLUMNS], format).encode("utf-8-sig"))
     if format in _SCRIPT_SHEETS:
@@ -70,6 +75,8 @@ def formatted(record: Record, result: Result, format: str, write_back: WriteBack
         return b"".join(map(encoded, column_text(record, result, format)))
     if format in _SEPARATORS:
         return encoded(sheet(_link_rows(record, result), format))
+    if format == "draft":
+        return encoded(_draft(record, result))
     if format == "script":
         return encoded(script_text(_story(record, result)))
     if format in _SCRIPT_SHEETS:
@@ -133,6 +140,14 @@ def sheet(rows: Iterable[Sequence[object]], format: str) -> str:
     writer = csv.writer(cells := io.StringIO(), delimiter=_SEPARATORS[format])
     writer.writerows([inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return cells.getvalue()
+
+
+def _draft(record: Record, result: Result) -> str:
+    from ..corpus.draft_writer import render_draft
+    from ..corpus.jsonl import from_resolved
+
+    text, name = (re.sub("[\0\ud800-\udfff]", "\ufffd", own) for own in (record.text, str(record.id)))
+    return render_draft(from_resolved({"id": name, "text": text, **result_fields(record, result, False)}))
 
 
 def _html(record: Record, result: Result) -> str:

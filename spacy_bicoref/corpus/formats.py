@@ -12,6 +12,8 @@ from .conllu import read_conllu
 from .conllu_writer import render_conllu
 from .docbin import read_docbin, write_docbin
 from .document import Document
+from .draft import VERSION_LINE, read_draft
+from .draft_writer import render_draft
 from .jsonl import read_jsonl, render_jsonl, write_jsonl
 from .jsonlines import read_jsonlines, render_jsonlines
 from .misfits import reporting
@@ -27,20 +29,22 @@ __all__ = [
     "write_corpus",
 ]
 
-FORMATS = ("jsonl", "jsonlines", "conll", "conllu", "spacy")
-READERS = {"jsonlines": read_jsonlines, "conll": read_conll, "conllu": read_conllu}
-RENDERERS = {"jsonlines": render_jsonlines, "conll": render_conll, "conllu": render_conllu}
+FORMATS = ("jsonl", "jsonlines", "conll", "conllu", "spacy", "draft")
+READERS = {"jsonlines": read_jsonlines, "conll": read_conll, "conllu": read_conllu, "draft": read_draft}
+RENDERERS = {"jsonlines": render_jsonlines, "conll": render_conll, "conllu": render_conllu, "draft": render_draft}
 _OUR_LABELS = ("pronouns", "split", "translations", "omissions", "quotations", "partial")
 NO_PLACE_FOR = {
     "conll": (*_OUR_LABELS, "heads"),
     "conllu": (*_OUR_LABELS, "entities", "noun_phrases"),
     "jsonlines": (*_OUR_LABELS, "heads", "entities", "noun_phrases", "tags"),
+    "draft": ("translations", "speakers", "heads", "entities", "noun_phrases", "tags"),
 }
 
 
 def format_of(path: Path) -> str | None:
     """The format that the suffix stands for. OntoNotes' .v4_gold_conll and the like are "conll"."""
-    suffix = Path(path).suffix.lower().removeprefix(".")
+    name = Path(path).name.lower()
+    suffix = "draft" if name.endswith(".draft.txt") else Path(name).suffix.removeprefix(".")  # Notepad adds .txt
     return "conll" if suffix.endswith("_conll") else suffix if suffix in FORMATS else None
 
 
@@ -74,7 +78,7 @@ def write_corpus(path: Path, documents: Iterable[Document], *, format: str | Non
     if format == "spacy":
         return write_docbin(path, documents)
     with reporting(path) as misfits:
-        rendered = []
+        rendered = [VERSION_LINE] if format == "draft" else []
         for document in documents:
             rendered.append(RENDERERS[format](document, misfits=misfits))
             for field in NO_PLACE_FOR[format]:

@@ -11,6 +11,8 @@ from ..errors import BicorefError, FormatError
 from ..files import json_objects, write_bytes
 from ..records.offsets import Offsets, Segment
 from .document import OMISSION_ROLES, Document, LabelledOmission, LabelledQuotation
+from .pronouns import pronouns_of
+from .resolved import is_resolved, labelled_fields
 from .standoff import Sources
 
 FORMAT_VERSION = 1  # a line without "format_version" is version 1
@@ -27,7 +29,7 @@ def read_jsonl(path: Path, upstream: Path | None = None, encoding: str | None = 
             if "text" not in record and isinstance(record.get("source"), dict):
                 source = record.pop("source")
                 record = sources.fill_in(source) | record
-            document = from_record(record, default_id=f"{Path(path).stem}-{number}")
+            document = (from_resolved if is_resolved(record) else from_record)(record, f"{Path(path).stem}-{number}")
         except BicorefError as error:
             raise FormatError(path, number, str(error)) from None
         if lines_by_id.setdefault(document.id, number) != number:
@@ -102,6 +104,13 @@ def from_record(record: dict[str, Any], default_id: str = "") -> Document:
         partial=partial,
     )
     _check_agreement(document)
+    return document
+
+
+def from_resolved(record: dict[str, Any], default_id: str = "") -> Document:
+    """With what `bicoref resolve` found as its labels."""
+    document = from_record(labelled_fields(record, default_id))
+    document.pronouns = pronouns_of(document)
     return document
 
 

@@ -4,12 +4,13 @@ import pytest
 import spacy
 
 from spacy_bicoref.components.resolution import store_resolution
+from spacy_bicoref.corpus.draft import parse_marks
 from spacy_bicoref.records.entities import numbered
 from spacy_bicoref.records.resolution import Entity, Link, Mention, Omission, Resolution
 from spacy_bicoref.text.clean import simplify
 from spacy_bicoref.text.pronouns import PRONOUN
 
-MARK = re.compile(r"\{(?P<key>[\d+]+)(?P<flags>[NFMTP的宾?]*)(?P<opens>[:}])|\}")
+FLAGGED = re.compile(r"\{([\d+]+)([NFMTP的宾?]*)")
 
 
 def resolution_of(marked):
@@ -18,15 +19,10 @@ def resolution_of(marked):
     N is a name; F, M and T make the entity female, male or a thing, and P plural; ? is doubtful; 的 is possessive, and
     宾 an omitted object.
     """
-    text, done, opened, found, gaps = "", 0, [], [], []
-    for mark in MARK.finditer(marked):
-        text, done = text + marked[done : mark.start()], mark.end()
-        if mark["opens"]:
-            (opened if mark["opens"] == ":" else gaps).append((len(text), mark["key"], mark["flags"]))
-        else:
-            start, key, flags = opened.pop()
-            found.append(((start, len(text)), key, flags))
-    text, found = text + marked[done:], sorted(found)
+    text, marks = parse_marks(FLAGGED.sub(r"{\1", marked))
+    labels = list(zip(marks, FLAGGED.findall(marked), strict=True))
+    found = sorted((mark.span, *label) for mark, label in labels if mark.kind == "mention")
+    gaps = [(mark.span[0], *label) for mark, label in labels if mark.kind != "mention"]
     pronouns = [s for s, _, _ in found if re.fullmatch(f"{PRONOUN.pattern}|TA", simplify(text[slice(*s)]))]
     entities = {}
     for key in {key for _, key, _ in found}:
