@@ -20,7 +20,8 @@ Line = tuple[int, str]  # with its number, from 1
 
 CHINESE_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs")
 ENGLISH_ENCODINGS = (*CHINESE_ENCODINGS, "cp1252")
-_LEAST_CONFIDENCE = 0.015  # a wrong guess, from two characters or from damaged text, scores less
+_LEAST_CONFIDENCE, _LEAD = 0.015, 4  # a wrong guess scores less, or fewer times as much as the next
+_UNTELLING = re.compile(rb"([\0-\x7f]{8})(?:[\0-\x7f]{2})++|(..)\2++")  # runs of ASCII or of one character, in pairs
 _DAMAGED = "\udcff"  # no decoder yields half a surrogate pair, so it can mark what was not decoded
 _DAMAGED_LINE = "it holds a damaged character; mend it, or name the file's encoding with --encoding"
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")  # splitlines() also cuts at U+2028, which a text may hold
@@ -36,26 +37,27 @@ def check_encoding(encoding: str | None) -> None:
         raise BicorefError(f'There is no encoding "{encoding}". Use one such as utf-8, gb18030 or big5.') from None
 
 
+def encoding_of(content: bytes, where: object, among: tuple[str, ...] = CHINESE_ENCODINGS) -> str | None:
+    """None if it cannot be told. The sample is short, since one bad byte in it rules an encoding out."""
+    sample = _UNTELLING.sub(rb"\1\2", content, count=64)[:65]
+    best, *others = chardet.detect_all(
+        sample, True, max_bytes=64, include_encodings=among, no_match_encoding="utf-8", compat_names=False
+    )
+    if best["encoding"] is None and best["mime_type"] != "application/octet-stream":
+        raise FormatError(where, None, f"it is not text but {best['mime_type']}; convert it to text first")
+    is_clear = best["confidence"] >= max([_LEAST_CONFIDENCE, *(_LEAD * other["confidence"] for other in others)])
+    return best["encoding"] if is_clear else None
+
+
 def decode(content: bytes, where: object, encoding: str | None, among: tuple[str, ...] = CHINESE_ENCODINGS) -> str:
     """Line ends stay as they are. Damage is marked, for `mended` or `json_object` to report."""
     check_encoding(encoding)
-    if encoding is None:
-        guess = chardet.detect(_sample(content), include_encodings=among, no_match_encoding="utf-8", compat_names=False)
-        if guess["encoding"] is None and guess["mime_type"] != "application/octet-stream":
-            raise FormatError(where, None, f"it is not text but {guess['mime_type']}; convert it to text first")
-        if guess["encoding"] is None or (guess["confidence"] < _LEAST_CONFIDENCE and not content.isascii()):
-            raise _not_text(content, where, encoding)
-    text = content.decode(encoding or guess["encoding"] or "", "bicoref_mark").replace("\0", _DAMAGED)
+    if not (chosen := encoding or encoding_of(content, where, among)):
+        raise _not_text(content, where, encoding)
+    text = content.decode(chosen, "bicoref_mark").replace("\0", _DAMAGED)
     if 2 * text.count(_DAMAGED) > max(len(text) - len(text.encode("ascii", "ignore")), 2):
         raise _not_text(content, where, encoding)
     return text.removeprefix("\ufeff")
-
-
-def _sample(content: bytes) -> bytes:
-    """From just before the first byte that is not ASCII, and short, since one bad byte rules an encoding out."""
-    first = re.search(rb"[\x80-\xff]", content)
-    start = max(first.start() - 32, 0) if first else 0
-    return content[start : start + 2000]
 
 
 def _not_text(content: bytes, where: object, encoding: str | None) -> FormatError:

@@ -22,6 +22,8 @@ TRADITIONAL = "小李今天遲到了，因為他在路上遇到了嚴重的塞�
         ("他来了。", "gbk"),
         ("朱守谦（），安徽\n", "utf-8"),
         ("<!-- -->\n" * 30_000 + TEXT, "gbk"),
+        ("★" * 40 + TEXT, "gbk"),
+        (f"{TEXT}<!-- a note -->" * 3, "utf-16"),
         ("plain", "ascii"),
         ("", "utf-8"),
     ],
@@ -42,10 +44,11 @@ def test_english_from_windows():
         (f"{TEXT}\n{TEXT}".encode("gbk")[:-1], f"{TEXT}\n{TEXT[:-1]}\ufffd", 2),
         (f"{TEXT}\r".encode() + b"\xb5" + TEXT.encode(), f"{TEXT}\r\ufffd{TEXT}", 2),
         (f"{TEXT}\n".encode("gbk") * 50 + b"\xff" + TEXT.encode("gbk"), f"{TEXT}\n" * 50 + "\ufffd" + TEXT, 51),
+        (f"{TEXT}\n".encode("gbk") * 2 + b"\xff\xff", f"{TEXT}\n" * 2 + "\ufffd\ufffd", 3),
         (TEXT.encode("utf-16")[:-1], TEXT[:-1] + "\ufffd", 1),
         (f"{TEXT * 2}\0".encode(), f"{TEXT * 2}\ufffd", 1),
     ],
-    ids=["cut utf-8", "cut gbk", "stray in utf-8", "stray in gbk", "cut utf-16", "nul"],
+    ids=["cut utf-8", "cut gbk", "stray in utf-8", "stray in gbk", "early in gbk", "cut utf-16", "nul"],
 )
 def test_a_damaged_byte_costs_its_character(tmp_path, content, expected, line):
     (tmp_path / "a.txt").write_bytes(content)
@@ -65,6 +68,7 @@ def test_a_damaged_byte_costs_its_json_line(tmp_path):
     [
         ('[{"name": "颦儿", "gender": "female"}]'.encode("gbk"), None, "cannot be told.*--encoding"),
         (TEXT.encode("gbk") + b"\xff\xff\n", None, "cannot be told.*--encoding"),
+        ("耳機".encode("big5"), None, "cannot be told"),
         (TEXT.encode("gbk"), "utf-8", "not text in utf-8"),
         ("He came.".encode("utf-16-le"), "utf-8", "NUL bytes"),
         (b"%PDF-1.7\n", None, "not text but application/pdf"),

@@ -54,7 +54,7 @@ def list_cast(
         files, reading = find_files(inputs, [entities]), InputOptions(encoding, input_format, text_field)
         if output:
             common.check_output(output, [*inputs, *files, entities, weights])
-        options = Options(model, preset, weights, method, None, read_entities(entities, encoding), piece_size)
+        options = Options(model, preset, weights, method, None, read_entities(entities, encoding, files), piece_size)
         book = _as_one_record(item for file in files for item in items_of(file, reading))
         nlp, hidden = load_pipeline(options), None if progress is None else not progress
         with tqdm(total=len(book.text), unit="char", unit_scale=True, disable=hidden, leave=False) as bar:

@@ -54,7 +54,9 @@ def check(
         files = find_files(inputs, [entities, translation])
         if output:
             common.check_output(output, [*inputs, *files, translation, entities, weights])
-        options = Options(model, preset, weights, method, entities=read_entities(entities, encoding), spelling=spelling)
+        options = Options(
+            model, preset, weights, method, entities=read_entities(entities, encoding, files), spelling=spelling
+        )
         items: Iterable[Item] = (item for file in files for item in items_of(file, reading))
         if translation:
             items = with_translation(items, text_of(translation, encoding, ENGLISH_ENCODINGS))

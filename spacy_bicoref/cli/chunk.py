@@ -45,7 +45,9 @@ def chunk(
         files = find_files(inputs, [entities])
         if output:
             common.check_output(output, [*inputs, *files, entities, weights])
-        options = Options(model, preset, weights, method, entities=read_entities(entities, encoding), spelling=spelling)
+        options = Options(
+            model, preset, weights, method, entities=read_entities(entities, encoding, files), spelling=spelling
+        )
         lines = partial(_lines, load_pipeline(options), options, size, chosen)
         items = (
             item

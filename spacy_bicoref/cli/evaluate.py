@@ -54,7 +54,7 @@ def evaluate(
 ) -> None:
     """Score links, chains, omitted subjects and speakers against a labelled corpus."""
     with common.plain_errors():
-        options = Options(model, preset, weights, method, threshold, read_entities(entities, encoding))
+        options = Options(model, preset, weights, method, threshold, read_entities(entities, encoding, corpus))
         corpora = {str(path): read_labelled([path], upstream, corpus_format, encoding) for path in corpus}
         kinds = {kind for documents in corpora.values() for document in documents for kind in document.translations}
         if translation_kind not in (choices := ["any", "none", *sorted(kinds)]):

@@ -46,7 +46,7 @@ def resolve_on_ray(
         check_files(files, output)
         InputOptions(encoding, input_format, text_field)  # refuses a bad one before Ray starts
         common.check_outside(output, inputs)
-        cast = read_entities(entities, encoding)
+        cast = read_entities(entities, encoding, files)
         options = Options(model, preset, weights, method, threshold, cast, piece_size, resolved_text)
         load_pipeline(options)  # a bad setting is one line here, and a traceback from every worker there
         options = replace(options, model=_absolute(model), weights=_absolute(weights))

@@ -64,7 +64,7 @@ def resolve(
             written = [output, journal_path(output), *destination.targets.values()]
             common.check_not_inputs(written, [*files, translation, entities, weights])
             common.check_outside(output, inputs)
-        cast = read_entities(entities, encoding)
+        cast = read_entities(entities, encoding, files)
         options = Options(model, preset, weights, method, threshold, cast, piece_size, resolved_text, spelling)
         items: Iterable[Item] = (destination.prepared(item) for file in files for item in items_of(file, reading))
         if translation:

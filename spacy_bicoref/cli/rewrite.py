@@ -43,7 +43,7 @@ def rewrite(
         inputs, chosen = given_inputs(inputs), checked_style(style)
         if output:
             common.check_output(output, [*inputs, entities, weights])
-        cast = read_entities(entities, encoding)
+        cast = read_entities(entities, encoding, inputs)
         nlp = load_pipeline(Options(model, preset, weights, method))
         rewriting = partial(followups.rewrite, nlp, style=chosen, entities=cast)
         write_each((job for path in inputs for job in _jobs(path, encoding, rewriting)), output)

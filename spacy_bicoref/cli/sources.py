@@ -1,5 +1,6 @@
 """Finding and opening the user's files, folders and standard input."""
 
+import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import nullcontext
@@ -11,7 +12,7 @@ from ..documents.readers.json_rows import json_values
 from ..documents.reading import KINDS, InputOptions, Item, read_items
 from ..documents.record import Record
 from ..errors import BicorefError, FormatError
-from ..files import CHINESE_ENCODINGS, decode, files_under, mended, naming
+from ..files import CHINESE_ENCODINGS, decode, encoding_of, files_under, mended, naming
 from ..text.known_entities import known_entities
 
 STANDARD_INPUT = Path("-")
@@ -58,17 +59,26 @@ def text_of(path: Path, encoding: str | None, among: tuple[str, ...] = CHINESE_E
     return mended(decode(_content(path), name_of(path), encoding, among), name_of(path))
 
 
-def read_entities(path: Path | None, encoding: str | None) -> list[dict[str, Any]]:
+def read_entities(path: Path | None, encoding: str | None, texts: Iterable[Path] = ()) -> list[dict[str, Any]]:
     """A JSON list, or one object after another."""
     if path is None:
         return []
-    entities = [value for value, _, _ in json_values(text_of(path, encoding), path)]
+    content, where = _content(path), name_of(path)
+    listed = decode(content, where, encoding or encoding_of(content, where) or _encoding_beside(content, texts))
+    entities = [value for value, _, _ in json_values(mended(listed, where), path)]
     try:
         if not known_entities(entities):
             raise BicorefError("it lists no entity")
     except BicorefError as error:
         raise FormatError(path, None, str(error)) from None
     return entities
+
+
+def _encoding_beside(cast: bytes, texts: Iterable[Path]) -> str | None:
+    """A few names may not tell their encoding. It is that of a text which holds one of them byte for byte."""
+    names = re.findall(rb"(?:[\x81-\xfe].){2,}", cast)
+    contents = ((_content(path), path) for path in texts if path.is_file())
+    return next((encoding_of(text, path) for text, path in contents if any(name in text for name in names)), None)
 
 
 def name_of(path: Path) -> str:

@@ -198,8 +198,9 @@ def test_half_a_surrogate_pair_costs_nothing(run, cases, format):
 
 def test_the_encoding_reaches_the_cast_and_the_translation(run, cases):
     command = ["resolve", cases("cast-story-gbk.txt"), "--entities", cases("cast-gbk.json"), "-f", "text"]
-    assert "cast-gbk.json: its encoding cannot be told" in run(*command).stderr
-    assert "颦儿没有抬头" in run(*command, "--encoding", "gbk").stdout
+    assert "颦儿没有抬头" in run(*command).stdout
+    command[1] = cases("short-gbk.txt")  # it holds no name of the cast, so it says nothing of the cast's encoding
+    assert "encoding cannot be told" in run(*command).stderr and run(*command, "--encoding", "gbk").exit_code == 0
     assert "wasn’t" in run("resolve", "--translation", cases("en-cp1252.txt"), "-f", "html", input=TEXT).stdout
 
 
@@ -207,7 +208,7 @@ def test_damage_is_reported_with_its_line(run, cases):
     result = run("resolve", cases("cut-utf8.txt"), cases("utf8-one-bad-byte.txt"), cases("short-gbk.txt"), "-f", "text")
     assert [line[:4] for line in result.stdout.splitlines()] == ["小李今天", "周强见到", "\ufffd孙丽回", "他来了。"]
     assert "cut-utf8.txt, line 1: a damaged" in result.stderr and "byte.txt, line 2: a damaged" in result.stderr
-    result = run("resolve", cases("gbk_bad.jsonl"), "-f", "text", "--encoding", "gbk")
+    result = run("resolve", cases("gbk_bad.jsonl"), "-f", "text")
     assert result.stdout == RESOLVED * 3 and "line 4: it holds a damaged character" in result.stderr
 
 
