@@ -69,3 +69,11 @@ def test_trained_weights_serve_the_command_line_and_the_component(run, jsonl, op
     assert len(scores) == 2 and scores == printed("--weights", "models/mine.npz") != printed()
     if not options:
         assert printed("--model", "pipeline") == scores
+
+
+def test_a_draft_and_resolved_lines_are_corpora(run):
+    for name in ("a.draft", "a.jsonl"):
+        assert run("resolve", "-o", name, input="李明写下{x}。他笑了。").exit_code == 0
+    assert "\\{x\\}" in Path("a.draft").read_text("utf-8")
+    figures = json.loads(run("evaluate", "a.draft", "a.jsonl", "--json").stdout)
+    assert figures["a.draft"] == figures["a.jsonl"] and figures["a.draft"]["link_f"] == 1
