@@ -28,11 +28,11 @@ $(BIN)/python:
 
 $(VENV)/.core: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -e .
-	$(BIN)/python scripts/get_pipelines.py --source $(PIPELINES_FROM)
 	touch $@
 
 # PyTorch comes first and pinned, so that pip takes a CPU build where it is offered one, not the newest CUDA build.
 $(VENV)/.extras: $(VENV)/.core
 	$(BIN)/python -m pip show --quiet torch 2>/dev/null || $(BIN)/python -m pip install --quiet torch==2.13.0
 	$(BIN)/python -m pip install --quiet -e ".[$(EXTRAS)]"
+	$(BIN)/python scripts/get_pipelines.py --source $(PIPELINES_FROM)
 	touch $@

@@ -6,8 +6,9 @@ vars:
   mirror: ""
   # How long a network trains, after its texts are encoded. A short run reads only part of the corpus.
   minutes: 60
-  # What `evaluate`, `ablate`, `benchmark` and `package` work on. `dev` may list several files.
-  weights: "spacy_bicoref/weights/fast.npz"
+  # What `evaluate`, `ablate`, `benchmark` and `package` work on. `dev` may list several files. `weights` is a network's
+  # file or a ranker's; a report that needs the other kind too takes the bundled one.
+  weights: "spacy_bicoref/weights/network-fast.npz"
   config: "configs/fast.cfg"
   dev: "assets/corpus/open-dev.standoff.jsonl assets/corpus/written-dev.jsonl"
   texts: "assets/corpus/open-dev.standoff.jsonl"
@@ -70,7 +71,7 @@ commands:
         --upstream assets/upstream
 
   - name: "report-pronouns"
-    help: "Print the paper's Tables 2 and 3, and the English resolver on GAP"
+    help: "Print the paper's Tables 2 and 3 with the network's rows, and the English resolver on GAP"
     script:
       - "python -m scripts report pronouns ${vars.weights} ${vars.dev}"
 
@@ -90,8 +91,8 @@ commands:
   - name: "benchmark"
     help: "Print speed and memory against the bare pipeline, at one and ten times the size"
     script:
-      - "python -m scripts report speed ${vars.texts}"
-      - "python -m scripts report speed ${vars.texts} --only fast --only sieves --one-doc"
+      - "python -m scripts report speed ${vars.texts} --weights ${vars.weights}"
+      - "python -m scripts report speed ${vars.texts} --weights ${vars.weights} --only fast --only sieves --one-doc"
 
   - name: "package"
     help: "Build an installable pipeline: zh_core_web_sm with the resolver"

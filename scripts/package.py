@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 import spacy
 from spacy.cli.package import generate_readme, package
 
-from spacy_bicoref.archive import Archive
+from spacy_bicoref.components.models import preset_of, read_weights
 from spacy_bicoref.errors import BicorefError
 
 _LICENCE = "CC BY-SA 4.0"
 _SOURCES = {
+    "bert-base-chinese (Google)": "Apache 2.0",
     "NTREX (Microsoft)": "CC BY-SA 4.0",
     "CMRC 2018 (Cui et al.)": "CC BY-SA 4.0",
     "DRCD (Delta Research Center)": "CC BY-SA 3.0",
@@ -28,7 +29,7 @@ _SOURCES = {
 def assemble(weights: Path, folder: Path, pipeline: str) -> str:
     """Save the pipeline under the terms of its weights, with credit to its base. Returns the package's name."""
     nlp = spacy.load(pipeline)
-    resolver = nlp.add_pipe("bilingual_pronoun", config={"preset": Archive.load(weights).values["preset"]})
+    resolver = nlp.add_pipe("bilingual_pronoun", config={"preset": preset_of(read_weights(str(weights)))})
     resolver.from_bytes(weights.read_bytes())  # type: ignore[attr-defined]
     base, meta = dict(nlp.meta), nlp.meta
     sources = [{"name": pipeline, "author": base["author"], "license": base["license"]}, *base.get("sources", [])]

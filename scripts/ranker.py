@@ -8,7 +8,7 @@ from confection import Config
 from spacy_bicoref.archive import Archive
 from spacy_bicoref.corpus.english import read_gap, read_litbank, read_ontogum
 from spacy_bicoref.corpus.formats import read_corpus
-from spacy_bicoref.resolvers.model import RankerWeights
+from spacy_bicoref.resolvers.model import RankerWeights, bundled_weights
 from spacy_bicoref.resolvers.pair_resolvers import PairModel
 from spacy_bicoref.training.ranker.settings import RankerSettings
 from spacy_bicoref.training.ranker.trainer import RankerTrainer
@@ -21,6 +21,11 @@ from .options import CACHE, UPSTREAM, Cache, Output, Upstream
 def read_config(path: Path) -> tuple[Config, RankerSettings]:
     config = Config().from_disk(path)
     return config, RankerSettings().updated(config.get("training", {}))
+
+
+def ranker_for(given: Archive, preset: str) -> RankerWeights:
+    """The given weights if they are a ranker's, else the preset's bundled ranker."""
+    return bundled_weights(preset) if given.values.get("model") == "network" else RankerWeights.from_archive(given)
 
 
 def train_from_config(config_path: Path, upstream: Path, cache: Path) -> RankerWeights:

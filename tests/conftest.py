@@ -55,6 +55,28 @@ def fast():
 
 
 @pytest.fixture(scope="session")
+def ranker(pipeline):
+    return pipeline(bilingual_pronoun={"method": "ranker"})
+
+
+@pytest.fixture(scope="session")
+def blank():
+    nlp = spacy.blank("zh")
+    nlp.add_pipe("bilingual_pronoun")
+    return nlp
+
+
+@pytest.fixture(scope="session", params=["network", "ranker"])
+def method(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def each_model(method, fast, ranker):
+    return fast if method == "network" else ranker
+
+
+@pytest.fixture(scope="session")
 def referents():
     return lambda doc: [
         (link.pronoun.text, "+".join(s.text for s in link.referents)) for link in doc._.pronoun_antecedents

@@ -12,7 +12,7 @@ ROOT = Path(__file__).parent.parent
 FIRST_EXAMPLE = """
 import spacy
 
-nlp = spacy.load("zh_core_web_sm")
+nlp = spacy.blank("zh")
 nlp.add_pipe("bilingual_pronoun")
 doc = nlp("李明见到了王芳。她告诉他，会议取消了。")
 for link in doc._.pronoun_antecedents:

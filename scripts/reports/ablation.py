@@ -8,17 +8,18 @@ import numpy as np
 import spacy
 
 from spacy_bicoref.alignment.english_side import EnglishSide
+from spacy_bicoref.components.models import read_weights
 from spacy_bicoref.corpus.formats import read_corpus
 from spacy_bicoref.evaluation.pronoun_scores import Tally
 from spacy_bicoref.resolvers.features.bilingual import BilingualPairs
 from spacy_bicoref.resolvers.features.ranker_features import static_blocks
 from spacy_bicoref.training.ranker.examples import RankerExample
 from spacy_bicoref.training.ranker.fit_ranker import fit_pair_resolvers, fit_ranker
-from spacy_bicoref.training.ranker.trainer import RankerTrainer, load_weights
+from spacy_bicoref.training.ranker.trainer import RankerTrainer
 from spacy_bicoref.training.upstream import require_upstream
 
 from ..options import CACHE, UPSTREAM, Cache, Upstream
-from ..ranker import read_config
+from ..ranker import ranker_for, read_config
 from .paper_tables import markdown, percentages
 
 VARIANTS = ("everything", "without PR^E", "without the English side")
@@ -48,11 +49,12 @@ def main(
 ) -> None:
     """Train the ranker again without PR^E, and without the English side.
 
-    Mentions come from the weights. Translation is by dictionary, silver data is left out, and nothing is tuned.
+    Mentions come from the weights, or for a network's file from the bundled ranker. Translation is by dictionary,
+    silver data is left out, and nothing is tuned.
     """
     values, settings = read_config(config)
     require_upstream(upstream)
-    weights = load_weights(weights_file)
+    weights = ranker_for(read_weights(str(weights_file)), settings.preset)
     trainer = RankerTrainer(spacy.load(values["pipelines"]["chinese"]), None, settings, cache)
 
     def examples_of(paths: Sequence[Path]) -> list[RankerExample]:

@@ -63,7 +63,7 @@ def table_2(tallies: Tallies) -> str:
             t.referent_f,
         )
         p = "" if method == BASELINE else f"{paired_t_test(own, tallies[BASELINE]).p_value:.3f}"
-        rows.append([f"`{method}` ({ROWS[method]})", *percentages(*figures), p])
+        rows.append([f"`{method}` ({ROWS.get(method, 'ours')})", *percentages(*figures), p])
     return markdown(["Method", "R", "P", "F", "A^a", "A^na", "A^o", "Referent F", "p"], rows)
 
 

@@ -28,7 +28,9 @@ Pipeline = Annotated[
 ]
 Preset = Annotated[str | None, typer.Option(help="fast (the default) or accurate.")]
 Weights = Annotated[str | None, typer.Option(metavar="FILE", help="Weights that `bicoref train` wrote.")]
-Method = Annotated[str | None, typer.Option(help="ranker (the default), or a method of the paper such as weighted.")]
+Method = Annotated[
+    str | None, typer.Option(help="network (the default), ranker, or a method of the paper such as weighted.")
+]
 Spelling = Annotated[str | None, typer.Option(help="strict (the default), or loose, where 他 may stand for 她 or 它.")]
 Style = Annotated[str, typer.Option(help="replace, or annotate to keep the words and add names in brackets.")]
 Translation = Annotated[Path | None, typer.Option(metavar="FILE", help="The English translation of the one text.")]

@@ -9,7 +9,7 @@ import typer
 from spacy.language import Language
 from tqdm import tqdm
 
-from ..documents.pipeline import Options, load_pipeline
+from ..documents.pipeline import Options, load_pipeline, resolver_of
 from ..documents.record import Record
 from ..documents.resolver import resolve_record
 from ..errors import BicorefError
@@ -98,7 +98,9 @@ def score(
     """A document that cannot be resolved is reported, added to `failures`, and scored as having no links."""
     from ..evaluation.reference_scores import ResolutionTally, resolution_tally
 
-    total = ResolutionTally()
+    total, resolver = ResolutionTally(), resolver_of(nlp)
+    if resolver and not resolver.model.needs_english:  # aligning would take time and an English pipeline, in vain
+        translation = "none"
     for document in tqdm(documents, unit="text", disable=None, leave=False):
         try:
             resolution = resolve_record(nlp, _record(document, translation), options).resolution

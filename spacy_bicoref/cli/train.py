@@ -1,7 +1,8 @@
 """`bicoref train`"""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -59,10 +60,8 @@ def train(
         documents = read_labelled(corpus, upstream, corpus_format, encoding)
         held_out = read_labelled([dev], upstream, corpus_format, encoding) if dev else []
         _warn_of_overlap(documents, held_out)
-        values = _training_section(config)
-        if method is None and any(isinstance(value, Mapping) for value in values.values()):
-            method = "ranker"  # only its config has subsections
-        options = Options(model, preset, weights, method)
+        values, implied = _read_config(config) if config else ({}, None)
+        options = Options(model, preset, weights, method or implied)
         nlp = load_pipeline(options)
         resolver = resolver_of(nlp)
         assert resolver is not None
@@ -119,14 +118,20 @@ def _ranker_trainer(
     return run
 
 
-def _training_section(config: Path | None) -> dict[str, Any]:
+def _read_config(config: Path) -> tuple[dict[str, Any], str | None]:
+    """Its [training] section, and "ranker" if it has what only a ranker's config has."""
     from confection import Config
 
-    text = read_text(config) if config else "[training]"
+    from ..training.ranker.settings import RankerSettings
+
+    text = read_text(config)
     try:
-        return dict(Config().from_str(text)["training"])
+        sections = Config().from_str(text)
+        values = dict(sections["training"])
     except Exception as error:  # confection raises its own errors, and configparser's
         raise FormatError(config, None, "not a config with a [training] section; see configs/ for one") from error
+    is_rankers = "corpora" in sections or any(f.name in values for f in fields(RankerSettings) if f.name != "preset")
+    return values, "ranker" if is_rankers else None
 
 
 def _check_writable(output: Path) -> None:

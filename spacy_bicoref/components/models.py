@@ -38,7 +38,10 @@ def model_name(method: str | None, preset: str, weights: Archive | None) -> str:
     if name not in methods():
         raise BicorefError(f'These weights are for a model, "{name}", that this release lacks. Upgrade spacy_bicoref.')
     if asked not in (None, name):
-        raise BicorefError(f'These weights are the {name}\'s, and the method is "{method}". Leave one of them out.')
+        raise BicorefError(
+            f"These weights are the {name}'s, where the {asked}'s are needed. Leave out the weights or the method, "
+            f"or write others with `bicoref train --method {asked}`."
+        )
     return name
 
 

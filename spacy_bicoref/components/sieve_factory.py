@@ -1,4 +1,4 @@
-"""The entry point of `sieve_coref`,. Every `Language()` imports this module."""
+"""The entry point of `sieve_coref`. Every `Language()` imports this module."""
 
 from collections.abc import Callable
 from typing import Any

@@ -78,6 +78,8 @@ def load_pipeline(options: Options, chains: bool = False) -> Language:
     if (resolver := resolver_of(nlp)) is None:
         nlp.add_pipe("bilingual_pronoun", config=config)
     elif options.weights or preset not in (None, resolver.preset):
+        if options.weights and resolver.method in ("network", "ranker"):  # new weights name their own
+            config["method"] = None
         nlp.replace_pipe(resolver.name, "bilingual_pronoun", config={**nlp.get_pipe_config(resolver.name), **config})
     resolver = resolver_of(nlp)
     assert resolver is not None

@@ -47,7 +47,7 @@ class RankerWeights:
     @classmethod
     def from_archive(cls, archive: Archive) -> "RankerWeights":
         if "features" not in archive.values:
-            raise BicorefError("These weights are not a pronoun model. Give the file that `bicoref train` wrote.")
+            raise BicorefError("These weights are not a ranker's. Give what `bicoref train --method ranker` wrote.")
         if archive.values["features"] > FEATURES_VERSION:
             raise BicorefError("These weights were trained by a later release. Upgrade spacy_bicoref.")
         return cls(

@@ -4,12 +4,14 @@ from pathlib import Path
 import pytest
 import spacy
 
+from spacy_bicoref.archive import BUNDLED
 from spacy_bicoref.corpus.formats import read_corpus, write_corpus
 
 TEXT = "李明见到了王芳。她告诉他，会议取消了。"
 RIGHT = {"text": TEXT, "clusters": [[[0, 2], [11, 12]], [[5, 7], [8, 9]]]}
 SWAPPED = {"text": TEXT, "clusters": [[[0, 2], [8, 9]], [[5, 7], [11, 12]]]}
-WRITTEN = Path(__file__).parents[2] / "assets/corpus/written-train.jsonl"
+ROOT = Path(__file__).parents[2]
+WRITTEN = ROOT / "assets/corpus/written-train.jsonl"
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "conll", "conllu", "jsonlines", "spacy"])
@@ -17,6 +19,13 @@ def test_evaluate(run, jsonl, suffix):
     write_corpus(Path(f"gold.{suffix}"), read_corpus(Path(jsonl("in.jsonl", RIGHT, RIGHT, RIGHT, SWAPPED))))
     figures = json.loads(run("evaluate", f"gold.{suffix}", "--json").stdout)[f"gold.{suffix}"]
     assert (figures["pronouns"], figures["link_f"], figures["referent_f"]) == (8, 0.75, 0.75)
+
+
+def test_the_network_is_scored_with_no_spacy_pipeline(run, jsonl, monkeypatch):
+    monkeypatch.setattr(spacy, "load", pytest.fail)
+    english = {"human": ["Li Ming met Wang Fang.", "She told him that the meeting was cancelled."]}
+    corpus = jsonl("gold.jsonl", RIGHT | {"sentences": [[0, 8], [8, 19]], "translations": english})
+    assert json.loads(run("evaluate", corpus, "--json").stdout)[corpus]["link_f"] == 1
 
 
 def test_evaluate_prints_a_row_for_each_corpus(run, jsonl):
@@ -35,7 +44,9 @@ def test_evaluate_prints_a_row_for_each_corpus(run, jsonl):
         (["train", "gold.jsonl", "-o", "new/../gold.jsonl"], "also an input"),
         (["evaluate", "nested-corpus.jsonl"], "line 1: not JSON (Nested too deeply"),
         (["train", "gold.jsonl", "-o", "w.npz", "--config", "gold.jsonl"], "[training] section"),
-        (["train", "nouns.jsonl", "-o", "w.npz"], "No pronoun"),
+        (["train", "nouns.jsonl", "-o", "w.npz", "--method", "ranker"], "No pronoun"),
+        (["train", "nouns.jsonl", "-o", "w.npz", "--config", str(ROOT / "configs/fast.cfg")], "No pronoun"),
+        (["train", "nouns.jsonl", "-o", "w.npz", "--weights", str(BUNDLED / "fast.npz")], "No pronoun"),
     ],
 )
 def test_refusals(run, jsonl, cases, arguments, cause):
@@ -48,13 +59,13 @@ def test_refusals(run, jsonl, cases, arguments, cause):
 
 
 @pytest.mark.parametrize("options", [[], ["--from-scratch"]])
-def test_trained_weights_serve_the_command_line_and_the_component(run, jsonl, options):
+def test_a_trained_ranker_serves_the_command_line_and_the_component(run, jsonl, options):
     documents = [json.loads(line) for line in WRITTEN.read_text("utf-8").splitlines()[::60]]
     corpus = jsonl("train.jsonl", *({**document, "translations": {}} for document in documents))
-    result = run("train", corpus, "--dev", corpus, "-o", "models/mine.npz", *options)
+    result = run("train", corpus, "--dev", corpus, "-o", "models/mine.npz", "--method", "ranker", *options)
     assert result.exit_code == 0 and "are in the training corpus" in result.stderr
     _, before, after = (row.split() for row in result.stdout.splitlines())
-    assert before[1:] == run("evaluate", corpus).stdout.splitlines()[1].split()[1:]
+    assert before[1:] == run("evaluate", corpus, "--method", "ranker").stdout.splitlines()[1].split()[1:]
     assert after[1:] == run("evaluate", corpus, "--weights", "models/mine.npz").stdout.splitlines()[1].split()[1:]
 
     nlp = spacy.load("zh_core_web_sm")
@@ -66,7 +77,7 @@ def test_trained_weights_serve_the_command_line_and_the_component(run, jsonl, op
         output = run("resolve", "-f", "jsonl", "--threshold", "0", *arguments, input=TEXT).stdout
         return [link["score"] for link in json.loads(output)["links"]]
 
-    assert len(scores) == 2 and scores == printed("--weights", "models/mine.npz") != printed()
+    assert len(scores) == 2 and scores == printed("--weights", "models/mine.npz") != printed("--method", "ranker")
     if not options:
         assert printed("--model", "pipeline") == scores
 

@@ -60,11 +60,16 @@ def test_folders_in_order_of_name(run):
 
 
 @pytest.mark.parametrize("format", ["conll", "conllu"])
-def test_chains(run, format):
-    assert run("resolve", "-o", f"out.{format}", input=TEXT).exit_code == 0
+def test_chains(run, format, method):
+    assert run("resolve", "--method", method, "-o", f"out.{format}", input=TEXT).exit_code == 0
     (document,) = read_corpus(Path(f"out.{format}"))
     assert (document.text, document.clusters) == (TEXT, [[(0, 2), (11, 12)], [(5, 7), (8, 9)]])
     assert os.listdir() == [f"out.{format}"]
+
+
+def test_columns_have_words_and_tags_where_a_pipeline_is_named(run):
+    assert "\t王芳\tNR\t" in run("resolve", "-f", "conll", "--model", "zh_core_web_sm", input=TEXT).stdout
+    assert "\t王\t" in run("resolve", "-f", "conll", input=TEXT).stdout
 
 
 @pytest.mark.parametrize("format", ["conll", "conllu"])
@@ -109,7 +114,7 @@ def test_bad_records_are_reported_and_the_rest_resolved(run, jsonl):
     [
         (["--model", "zh_core_web_xl"], "python -m spacy download zh_core_web_xl"),
         (["--model", "."], "not a spaCy pipeline"),
-        (["--model", "blank:zh"], "not a Chinese pipeline with a parser"),
+        (["--model", "blank:zh", "--method", "ranker"], "not a Chinese pipeline with a parser"),
         (["--format", "xml"], "table, text, jsonl"),
         (["--preset", "slow"], "fast, accurate"),
         (["--method", "guess"], "ranker"),

@@ -50,15 +50,15 @@ def test_links_survive_retokenizing(fast):
 
 
 @pytest.mark.parametrize("text", [TEXT, MISCUT])
-def test_a_second_run_changes_nothing(fast, text):
-    doc = fast(text)
+def test_a_second_run_changes_nothing(each_model, text):
+    doc = each_model(text)
     first = [link.offsets for link in doc._.pronoun_antecedents]
     assert first
-    assert [link.offsets for link in fast(doc)._.pronoun_antecedents] == first
+    assert [link.offsets for link in each_model(doc)._.pronoun_antecedents] == first
 
 
-def test_two_processes(fast, referents):
-    docs = list(fast.pipe([TEXT, MISCUT, "", TEXT], n_process=2, batch_size=1))
+def test_two_processes(each_model, referents):
+    docs = list(each_model.pipe([TEXT, MISCUT, "", TEXT], n_process=2, batch_size=1))
     assert [referents(doc) for doc in docs] == [LINKS, [("他們", "張三和李四")], [], LINKS]
 
 
@@ -133,18 +133,29 @@ def test_context_survives_splitting(fast):
     assert [context for _, context in fast.pipe([(MISCUT, 7)], as_tuples=True)] == [7]
 
 
-def test_the_three_components_agree_with_the_one(fast, pipeline):
-    three = pipeline(zh_mention_detector={}, translation_aligner={}, bilingual_pronoun={})
+def test_the_three_components_agree_with_the_one(each_model, pipeline, method):
+    own = {"method": method}
+    three = pipeline(zh_mention_detector=own, translation_aligner={}, bilingual_pronoun=own)
     for text in (TEXT, MISCUT):
         assert [x.offsets for x in three(text)._.pronoun_antecedents] == [
-            x.offsets for x in fast(text)._.pronoun_antecedents
+            x.offsets for x in each_model(text)._.pronoun_antecedents
         ]
 
 
-def test_the_resolver_uses_the_detectors_mentions_as_edited(pipeline, fast, referents):
-    doc = pipeline(zh_mention_detector={})(TEXT)
+@pytest.mark.parametrize("detector", ["network", "ranker"])
+def test_the_resolver_uses_the_detectors_mentions_as_edited(pipeline, each_model, referents, detector):
+    doc, resolver = pipeline(zh_mention_detector={"method": detector})(TEXT), each_model.get_pipe("bilingual_pronoun")
+    assert referents(resolver(doc)) == LINKS
     doc.spans["mentions"] = [span for span in doc.spans["mentions"] if "王芳" not in span.text]
-    assert ("她", "王芳") not in referents(fast.get_pipe("bilingual_pronoun")(doc))
+    assert ("她", "王芳") not in referents(resolver(doc))
+
+
+def test_entities_known_to_the_resolver_alone_are_mentions(pipeline, referents, method):
+    nlp = pipeline(
+        zh_mention_detector={"method": method, "threshold": 1.0},
+        bilingual_pronoun={"method": method, "entities": [{"name": "王芳", "gender": "female"}]},
+    )
+    assert referents(nlp("王芳来了，她很高兴。")) == [("她", "王芳")]
 
 
 def test_initialize_keeps_the_weights(pipeline, zh, referents):
@@ -178,9 +189,10 @@ def test_a_bad_setting_names_its_cure(config, message):
         spacy.blank("zh").add_pipe("bilingual_pronoun", config=config)
 
 
-def test_no_parser():
+def test_only_the_ranker_needs_a_parser(blank, fast):
+    assert stored_resolution(blank(TEXT)) == stored_resolution(fast(TEXT))
     nlp = spacy.blank("zh")
-    nlp.add_pipe("bilingual_pronoun")
+    nlp.add_pipe("bilingual_pronoun", config={"method": "ranker"})
     with pytest.raises(BicorefError, match="zh_core_web_sm"):
         nlp(TEXT)
 
@@ -210,7 +222,7 @@ def test_a_cast_is_compiled_once_and_again_when_it_changes(pipeline, monkeypatch
     assert gender() == "male"
 
 
-def test_later_components_parse_and_align_nothing_again(pipeline, monkeypatch):
+def test_later_components_parse_and_align_nothing_again(pipeline, monkeypatch, method):
     aligned, parsed = [], []
 
     def aligner(pairs):
@@ -220,9 +232,9 @@ def test_later_components_parse_and_align_nothing_again(pipeline, monkeypatch):
     spacy.registry.misc.register("tests.CountedAligner.v1", func=lambda: aligner)
     own = {"word_aligner": {"@misc": "tests.CountedAligner.v1"}}
     nlp = pipeline(
-        zh_mention_detector={},
+        zh_mention_detector={"method": method},
         translation_aligner=own,
-        bilingual_pronoun={"english_pipeline": "absent"},
+        bilingual_pronoun={"method": method, "english_pipeline": "absent"},
         sieve_coref={},
     )
     pipe = nlp.pipe
@@ -248,11 +260,15 @@ def test_spacys_own_reader_scores_with_the_speakers_and_the_translation(fast, tm
     assert without.predicted._.translation is None
 
 
-def test_inference_imports_nothing_heavy():
+@pytest.mark.parametrize(
+    ("base", "config", "unused"),
+    [("blank:zh", {}, "spacy_bicoref.resolvers"), ("zh_core_web_sm", {"method": "ranker"}, "onnxruntime")],
+)
+def test_inference_imports_nothing_heavy(base, config, unused):
     script = (
         "import sys, spacy; spacy.blank('en'); assert 'spacy_bicoref.resolvers' not in sys.modules;"
-        "nlp = spacy.load('zh_core_web_sm'); nlp.add_pipe('bilingual_pronoun'); nlp('李明来了，他很高兴。');"
-        "heavy = ('onnxruntime', 'sklearn', 'spacy_bicoref.training', 'spacy_bicoref.corpus');"
+        f"nlp = spacy.load({base!r}); nlp.add_pipe('bilingual_pronoun', config={config}); nlp('李明来了，他很高兴。');"
+        f"heavy = ({unused!r}, 'sklearn', 'spacy_bicoref.training', 'spacy_bicoref.corpus');"
         "print([name for name in heavy if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -2,8 +2,8 @@ import pytest
 
 
 @pytest.fixture(scope="module")
-def detector(pipeline):
-    return pipeline(zh_mention_detector={})
+def detector(pipeline, method):
+    return pipeline(zh_mention_detector={"method": method})
 
 
 @pytest.mark.parametrize(
@@ -46,6 +46,6 @@ def test_attributes(detector, text, mention, expected):
     assert found[mention].items() >= expected.items()
 
 
-def test_the_threshold_prunes_phrases_and_never_pronouns(pipeline):
-    doc = pipeline(zh_mention_detector={"threshold": 1.0})("李明见到了王芳。她告诉他，会议取消了。")
+def test_the_threshold_prunes_phrases_and_never_pronouns(pipeline, method):
+    doc = pipeline(zh_mention_detector={"method": method, "threshold": 1.0})("李明见到了王芳。她告诉他，会议取消了。")
     assert [span.text for span in doc.spans["mentions"]] == ["她", "他"]

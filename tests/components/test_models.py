@@ -13,7 +13,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from spacy_bicoref import BicorefError, explain, stored_resolution
-from spacy_bicoref.archive import Archive
+from spacy_bicoref.archive import BUNDLED, Archive
 from spacy_bicoref.components.models import DEFAULT_METHODS
 from spacy_bicoref.components.registered import MODELS
 from spacy_bicoref.documents.coref_fields import coref_fields
@@ -172,10 +172,21 @@ def test_weights_choose_the_model_whatever_the_default(tmp_path, monkeypatch):
 def test_the_command_line_loads_a_parser_only_where_it_is_needed_or_named(pipeline, monkeypatch):
     loaded = []
     monkeypatch.setattr(spacy, "load", lambda name: loaded.append(name) or pipeline())
-    assert load_pipeline(Options(method="toy"), chains=True).pipe_names == ["bilingual_pronoun", "sieve_coref"]
-    assert "parser" in load_pipeline(Options("mine", method="toy")).pipe_names
+    assert load_pipeline(Options(), chains=True).pipe_names == ["bilingual_pronoun", "sieve_coref"]
+    assert "parser" in load_pipeline(Options("mine")).pipe_names
     assert "parser" in load_pipeline(Options(method="ranker")).pipe_names
     assert loaded == ["mine", "zh_core_web_sm"]
+
+
+def test_new_weights_replace_a_saved_pipelines_model(tmp_path):
+    blank(bilingual_pronoun={"method": "ranker", "weights": RANKER_WEIGHTS}).to_disk(tmp_path)
+    nlp = load_pipeline(Options(str(tmp_path), weights=str(BUNDLED / "network-fast.npz")))
+    assert nlp(TEXT)._.pronoun_antecedents[0].referent.text == "王芳"
+
+
+def test_the_sieves_refuse_a_networks_weights(pipeline):
+    with pytest.raises(BicorefError, match="bicoref train --method ranker"):
+        pipeline(sieve_coref={"weights": str(BUNDLED / "network-fast.npz")})(TEXT)
 
 
 def test_a_book_is_one_resolution():
@@ -201,9 +212,9 @@ def test_the_components_import_nothing_of_the_ranker():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"
 
 
-def test_the_ranker_and_the_sieves_fill_the_views_with_what_they_know(fast, pipeline):
+def test_the_ranker_and_the_sieves_fill_the_views_with_what_they_know(ranker, pipeline):
     text = "李明见到了王芳。她说：“会议取消了。”李明很失望，他不说话。"
-    for nlp in (fast, pipeline(sieve_coref={}), pipeline(bilingual_pronoun={}, sieve_coref={})):
+    for nlp in (ranker, pipeline(sieve_coref={}), pipeline(bilingual_pronoun={"method": "ranker"}, sieve_coref={})):
         doc = nlp(text)
         assert entities(doc) == [("李明", ["李明", "李明", "他"], "male"), ("王芳", ["王芳", "她"], "female")]
         assert [(quote.speaker.text, quote.entity.name) for quote in doc._.quotations] == [("王芳", "王芳")]

@@ -11,12 +11,12 @@ texts = st.lists(st.sampled_from(PIECES) | st.characters(exclude_categories=["Cs
 @seed(2014)
 @settings(max_examples=120, deadline=None, database=None)
 @given(batch=st.lists(texts, min_size=1, max_size=3))
-def test_any_text_gives_sound_links(fast, batch):
-    for text, doc in zip(batch, fast.pipe(batch), strict=True):
-        assert doc.text == fast.make_doc(text).text
+def test_any_text_gives_sound_links(each_model, batch):
+    for text, doc in zip(batch, each_model.pipe(batch), strict=True):
+        assert doc.text == each_model.make_doc(text).text
         links = [link.offsets for link in doc._.pronoun_antecedents]
         assert links == sorted(links)
-        assert [link[:3] for link in links] == [link.offsets[:3] for link in fast(text)._.pronoun_antecedents]
+        assert [link[:3] for link in links] == [link.offsets[:3] for link in each_model(text)._.pronoun_antecedents]
         antecedents = {link.pronoun: link.antecedent for link in links}
         pronouns = {(span.start_char, span.end_char) for span in doc.spans["pronouns"]}
         for link in links:
@@ -30,6 +30,6 @@ def test_any_text_gives_sound_links(fast, batch):
         assert links or doc._.pronoun_resolved_text == doc.text
 
 
-def test_a_run_of_pronouns_and_a_text_with_no_stops(fast):
-    assert len(fast("他她" * 400).spans["pronouns"]) == 800
-    assert len(fast("李明看见王芳他对她笑了" * 100).spans["pronouns"]) == 200
+def test_a_run_of_pronouns_and_a_text_with_no_stops(each_model):
+    assert len(each_model("他她" * 400).spans["pronouns"]) == 800
+    assert len(each_model("李明看见王芳他对她笑了" * 100).spans["pronouns"]) == 200

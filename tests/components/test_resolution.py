@@ -27,8 +27,8 @@ EXAMPLE = "李明见到了王芳。她告诉他，会议取消了。"
         ("特朗普见到了王芳。她告诉他，会议取消了。", [("她", "王芳"), ("他", "特朗普")]),
     ],
 )
-def test_plain_sentences(fast, referents, text, expected):
-    assert referents(fast(text)) == expected
+def test_plain_sentences(each_model, referents, text, expected):
+    assert referents(each_model(text)) == expected
 
 
 @pytest.mark.parametrize(
@@ -43,12 +43,12 @@ def test_plain_sentences(fast, referents, text, expected):
         ("他来了。他又走了。", "他来了。他又走了。"),
     ],
 )
-def test_resolved_text(fast, text, resolved):
-    assert fast(text)._.pronoun_resolved_text == resolved
+def test_resolved_text(each_model, text, resolved):
+    assert each_model(text)._.pronoun_resolved_text == resolved
 
 
-def test_tokens_and_spans_have_the_same_attributes(fast):
-    doc = fast(EXAMPLE)
+def test_tokens_and_spans_have_the_same_attributes(each_model):
+    doc = each_model(EXAMPLE)
     she = doc.spans["pronouns"][0][0]
     assert [link.referent.text for link in she._.pronoun_antecedents] == ["王芳"]
     assert she._.pronoun_resolved_text == "王芳"
@@ -65,46 +65,48 @@ def test_tokens_and_spans_have_the_same_attributes(fast):
         "李明 见到 了 王芳 。 她 告诉 他 ： “ 会议 取消 了 。 ”\n他们 说 ， 这 没关系 。",
     ],
 )
-def test_other_ways_to_type_a_text_give_its_links(fast, referents, variant):
-    plain, doc = fast("李明见到了王芳。她告诉他：“会议取消了。”\n他们说，这没关系。"), fast(variant)
+def test_other_ways_to_type_a_text_give_its_links(each_model, referents, variant):
+    plain, doc = each_model("李明见到了王芳。她告诉他：“会议取消了。”\n他们说，这没关系。"), each_model(variant)
     assert doc.text == variant
     assert [(p.replace("們", "们"), r) for p, r in referents(doc)] == referents(plain)
     assert referents(plain)[:2] == [("她", "王芳"), ("他", "李明")]
 
 
-def test_given_speakers_decide_who_i_is(fast):
-    doc = fast.make_doc("我饿了\n我不饿\n那我先吃了\n我等会儿吃")
+def test_given_speakers_decide_who_i_is(each_model):
+    doc = each_model.make_doc("我饿了\n我不饿\n那我先吃了\n我等会儿吃")
     doc._.speakers = [(0, 3, "Amy"), (4, 7, "Raj"), (8, 13, "Amy"), (14, 19, "Raj")]
-    links = {link.pronoun.start_char: link.antecedent.start_char for link in fast(doc)._.pronoun_antecedents}
+    links = {link.pronoun.start_char: link.antecedent.start_char for link in each_model(doc)._.pronoun_antecedents}
     assert links == {9: 0, 14: 4}
 
 
-@pytest.mark.parametrize("method", methods())
-def test_every_method_links_a_plain_pronoun(pipeline, referents, method):
-    doc = pipeline(bilingual_pronoun={"method": method})("李明是一名医生。他在北京工作。他很忙。")
+@pytest.mark.parametrize("name", methods())
+def test_every_method_links_a_plain_pronoun(pipeline, referents, name):
+    doc = pipeline(bilingual_pronoun={"method": name})("李明是一名医生。他在北京工作。他很忙。")
     assert referents(doc)[-1][0] == "他"
     assert all(
         0 <= link.score <= 1 and link.antecedent.start < link.pronoun.start for link in doc._.pronoun_antecedents
     )
 
 
-def test_threshold_trades_recall_for_precision(pipeline):
+def test_threshold_trades_recall_for_precision(pipeline, method):
     text = "老张碰见老李，他说他最近很忙，他们就没多聊。"
-    scores = [link.score for link in pipeline(bilingual_pronoun={"threshold": 0.0})(text)._.pronoun_antecedents]
+    lenient = pipeline(bilingual_pronoun={"method": method, "threshold": 0.0})(text)
+    scores = [link.score for link in lenient._.pronoun_antecedents]
     cut = sorted(scores)[1]
-    strict = pipeline(bilingual_pronoun={"threshold": cut})(text)
+    strict = pipeline(bilingual_pronoun={"method": method, "threshold": cut})(text)
     assert [link.score for link in strict._.pronoun_antecedents] == [score for score in scores if score >= cut]
     assert len(strict.spans["pronouns"]) == 3
 
 
-def test_known_entities_outweigh_the_names(fast, referents):
-    doc = fast.make_doc(EXAMPLE)
+def test_known_entities_outweigh_the_names(each_model, referents):
+    doc = each_model.make_doc(EXAMPLE)
     doc._.known_entities = [{"name": "李明", "gender": "female"}, {"name": "王芳", "gender": "male"}]
-    assert referents(fast(doc)) == [("她", "李明"), ("他", "王芳")]
+    assert referents(each_model(doc)) == [("她", "李明"), ("他", "王芳")]
 
 
-def test_an_alias_is_a_mention_of_its_entity(pipeline, referents):
-    nlp = pipeline(bilingual_pronoun={"entities": [{"name": "林黛玉", "aliases": ["颦儿"], "gender": "female"}]})
+def test_an_alias_is_a_mention_of_its_entity(pipeline, referents, method):
+    cast = [{"name": "林黛玉", "aliases": ["颦儿"], "gender": "female"}]
+    nlp = pipeline(bilingual_pronoun={"method": method, "entities": cast})
     assert referents(nlp("宝玉进来时，颦儿正在写字。她没有抬头。")) == [("她", "颦儿")]
 
 
@@ -115,16 +117,16 @@ def test_an_alias_is_a_mention_of_its_entity(pipeline, referents):
         "老张在田里干活。村长走过来，和老张聊了几句。李强也来了，他带着一把锄头。天色渐渐暗了。",
     ],
 )
-def test_a_character_named_pages_earlier_is_found(fast, referents, between):
-    assert referents(fast(f"王芳走进了村子。{between * 60}她终于找到了那间屋子。"))[-1] == ("她", "王芳")
+def test_a_character_named_pages_earlier_is_found(each_model, referents, between):
+    assert referents(each_model(f"王芳走进了村子。{between * 60}她终于找到了那间屋子。"))[-1] == ("她", "王芳")
 
 
 @pytest.mark.parametrize("text", ["", " \n", "He saw her.", "😀👍", "他", "李明说：“我", "其", "。”他"])
-def test_odd_texts_just_work(fast, text):
-    doc = fast(text)
+def test_odd_texts_just_work(each_model, text):
+    doc = each_model(text)
     assert doc.text == text
     assert len(doc._.pronoun_antecedents) <= len(doc.spans["pronouns"]) <= 1
 
 
-def test_emoji_do_not_stick_to_mentions(fast, referents):
-    assert referents(fast("李明😀见到了王芳🎉。她😀告诉他，会议取消了")) == [("她", "王芳"), ("他", "李明")]
+def test_emoji_do_not_stick_to_mentions(each_model, referents):
+    assert referents(each_model("李明😀见到了王芳🎉。她😀告诉他，会议取消了")) == [("她", "王芳"), ("他", "李明")]

@@ -20,16 +20,27 @@ def aligned(doc):
 
 
 @pytest.mark.parametrize("translation", [" ".join(ENGLISH), SEGMENTS])
-def test_a_supplied_translation_is_aligned_and_kept(fast, referents, translation):
-    doc = translated(fast, translation)
+def test_a_supplied_translation_is_aligned_and_kept(each_model, referents, translation):
+    doc = translated(each_model, translation)
     assert doc._.translation == translation
     assert [alignment.english for alignment in doc._.sentence_alignments] == ENGLISH
     assert aligned(doc).items() >= {"特朗普": "Trump", "王芳": "Wang Fang", "她": "She", "他": "him"}.items()
     assert referents(doc) == [("她", "王芳"), ("他", "特朗普")]
 
 
-def test_whole_translations_of_joined_docs_stay_with_their_texts(fast):
-    joined = fast(Doc.from_docs([translated(fast, " ".join(ENGLISH))] * 2))
+def test_a_blank_pipeline_aligns_a_supplied_translation_and_makes_none(blank):
+    assert aligned(translated(blank, " ".join(ENGLISH))).items() >= {"王芳": "Wang Fang", "她": "She"}.items()
+    assert (blank(TEXT)._.translation, blank(TEXT)._.mention_alignments) == (None, [])
+
+
+def test_a_parsed_pipeline_has_the_dictionarys_english(each_model):
+    doc = each_model(TEXT)
+    assert [(start, end) for start, end, _ in doc._.translation] == [(0, 9), (9, 20)]
+    assert aligned(doc)["王芳"] == "Wang Fang" and doc._.word_alignments
+
+
+def test_whole_translations_of_joined_docs_stay_with_their_texts(each_model):
+    joined = each_model(Doc.from_docs([translated(each_model, " ".join(ENGLISH))] * 2))
     assert [alignment.english for alignment in joined._.sentence_alignments] == ENGLISH * 2
 
 
@@ -58,10 +69,10 @@ def test_segments_that_do_not_fit(fast, value, message):
         fast.make_doc(TEXT)._.translation = value
 
 
-def test_a_registered_translator_and_its_failure(pipeline, referents):
+def test_a_registered_translator_and_its_failure(pipeline, referents, method):
     answers = [ENGLISH, ["too few"]]
     spacy.registry.misc.register("tests.Canned.v1", func=lambda: lambda sentences: answers.pop(0))
-    nlp = pipeline(bilingual_pronoun={"translator": {"@misc": "tests.Canned.v1"}})
+    nlp = pipeline(bilingual_pronoun={"method": method, "translator": {"@misc": "tests.Canned.v1"}})
     assert nlp(TEXT)._.translation == SEGMENTS
     with pytest.warns(BicorefWarning, match="dictionary translator"):
         assert referents(nlp(TEXT)) == [("她", "王芳"), ("他", "特朗普")]

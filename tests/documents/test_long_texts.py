@@ -18,8 +18,8 @@ WEATHER = "那年冬天特别冷，大雪下了三天三夜，道路都被封住
 
 
 @pytest.fixture(scope="module")
-def nlp():
-    return load_pipeline(SMALL, chains=True)
+def nlp(method):
+    return load_pipeline(Options(method=method), chains=True)
 
 
 def named(text, result):
@@ -157,12 +157,12 @@ def test_no_punctuation(nlp):
     assert len(result.links) > 60
 
 
-def test_a_record_with_a_translation_never_reaches_the_translator(pipeline):
+def test_a_record_with_a_translation_never_reaches_the_translator(pipeline, method):
     sent = []
     spacy.registry.misc.register(
         "tests.Listening.v1", func=lambda: lambda sentences: sent.append(sentences) or sentences
     )
-    nlp = pipeline(bilingual_pronoun={"translator": {"@misc": "tests.Listening.v1"}})
+    nlp = pipeline(bilingual_pronoun={"method": method, "translator": {"@misc": "tests.Listening.v1"}})
     text = "冬天的故事\n王芳来了，她很高兴。\n" + WEATHER * 10
     resolve_record(nlp, Record(1, text, [Segment(6, 16, "Wang Fang came, and she was glad.")]), SMALL)
     assert sent == []

@@ -15,8 +15,8 @@ def encoder():
 
 
 @pytest.fixture(scope="module")
-def accurate(pipeline):
-    return pipeline(bilingual_pronoun={"preset": "accurate"})
+def accurate(pipeline, method):
+    return pipeline(bilingual_pronoun={"preset": "accurate", "method": method})
 
 
 @pytest.mark.parametrize(
@@ -42,9 +42,9 @@ def test_entities_outlast_a_window(accurate, referents):
     assert referents(accurate(f"王芳走进了村子。{scenery}她终于找到了那间屋子。"))[-1] == ("她", "王芳")
 
 
-def test_batches_processes_and_a_saved_pipeline_agree(referents, tmp_path):
-    nlp = spacy.load("zh_core_web_sm")
-    nlp.add_pipe("bilingual_pronoun", config={"preset": "accurate"})
+def test_batches_processes_and_a_saved_pipeline_agree(referents, tmp_path, method):
+    nlp = spacy.load("zh_core_web_sm" if method == "ranker" else "blank:zh")
+    nlp.add_pipe("bilingual_pronoun", config={"preset": "accurate", "method": method})
     texts = [TEXT, "王芳见到了李明。他告诉她，会议推迟了。"]
     alone = [referents(nlp(text)) for text in texts]
     assert [referents(doc) for doc in nlp.pipe(texts, n_process=2, batch_size=1)] == alone
@@ -76,8 +76,8 @@ def test_windows_skip_text_far_from_pronouns():
     assert sum(window.end - window.start for window in windows) < 2 * WINDOW
 
 
-def test_an_encoder_from_a_folder(encoder, pipeline, referents):
-    nlp = pipeline(bilingual_pronoun={"preset": "accurate", "encoder": str(encoder.folder)})
+def test_an_encoder_from_a_folder(encoder, pipeline, referents, method):
+    nlp = pipeline(bilingual_pronoun={"preset": "accurate", "method": method, "encoder": str(encoder.folder)})
     assert referents(nlp(TEXT)) == [("她", "王芳"), ("他", "李明")]
 
 

@@ -69,7 +69,6 @@ def marked_doc():
 
 @pytest.fixture(scope="session")
 def network():
-    pytest.importorskip("onnxruntime")
     nlp = spacy.blank("zh")
-    nlp.add_pipe("bilingual_pronoun", config={"preset": "accurate", "method": "network", "spelling": "loose"})
+    nlp.add_pipe("bilingual_pronoun", config={"preset": "accurate", "spelling": "loose"})
     return nlp

@@ -13,8 +13,11 @@ from weasel.util import load_project_config
 
 from scripts.__main__ import app
 from scripts.package import assemble
+from scripts.reports import benchmark, pronouns
 from spacy_bicoref.archive import BUNDLED
 from spacy_bicoref.cli import app as bicoref
+from spacy_bicoref.corpus.document import Document
+from spacy_bicoref.corpus.formats import write_corpus
 
 ROOT = Path(__file__).parents[2]
 
@@ -65,8 +68,31 @@ def test_no_changed_file_is_learnt_from(command, tmp_path, monkeypatch):
     assert (result.exit_code, "wrong checksum" in result.output, Path("out").exists()) == (2, True, False)
 
 
-def test_a_packaged_pipeline_bears_the_terms_of_its_weights(tmp_path):
-    assemble(BUNDLED / "fast.npz", tmp_path, "zh_core_web_sm")
+@pytest.mark.parametrize("weights", ["network-fast.npz", "fast.npz"])
+def test_evaluate_has_both_models_whichever_weights_it_gets(weights, zh, en, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(spacy, "load", lambda name, **_: zh if name.startswith("zh") else en)
+    for name, value in {"require_upstream": None, "read_gap": [], "gap_scores": {}}.items():  # GAP is not at hand
+        monkeypatch.setattr(pronouns, name, lambda *_, value=value: value)
+    english = {"human": ["Wang Fang came, and she was glad."]}
+    labels = {"clusters": [[(0, 2), (5, 6)]], "sentences": [(0, 10)], "translations": english}
+    write_corpus(tmp_path / "dev.jsonl", [Document("a", "王芳来了，她很高兴。", **labels)])
+    pronouns.main(BUNDLED / weights, [tmp_path / "dev.jsonl"], cache=tmp_path)
+    printed = capsys.readouterr().out
+    for method in ("network", "ranker"):
+        assert printed.count(f"| `{method}` (ours) | 100.0 | 100.0 | 100.0 |") == 2
+        assert f"| `{method}` | 100.0 / 100.0" in printed
+
+
+@pytest.mark.parametrize(("weights", "row"), [("network-fast.npz", "fast"), ("accurate.npz", "ranker-accurate")])
+def test_the_benchmark_measures_given_weights_in_their_own_row(weights, row):
+    components = benchmark.with_weights(str(BUNDLED / weights))
+    assert [name for name, component in components.items() if "weights" in component.config] == [row]
+    assert (benchmark.BLANK in components[row].pipelines) == (row == "fast")
+
+
+@pytest.mark.parametrize("weights", ["network-fast.npz", "fast.npz"])
+def test_a_packaged_pipeline_bears_the_terms_of_its_weights(weights, tmp_path):
+    assemble(BUNDLED / weights, tmp_path, "zh_core_web_sm")
     meta = json.loads((tmp_path / "meta.json").read_text(encoding="utf-8"))
     assert (meta["license"], meta["author"], meta["email"]) == ("CC BY-SA 4.0", "spacy_bicoref", "")
     assert {"name": "zh_core_web_sm", "author": "Explosion", "license": "MIT"} in meta["sources"]

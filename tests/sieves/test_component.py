@@ -11,6 +11,7 @@ from spacy_bicoref.sieves.parameters import SieveParameters, Tuning
 
 TEXT = "李明见到了王芳。她告诉他，会议取消了。李明很失望。"
 CHAINS = [["李明", "他", "李明"], ["王芳", "她"]]
+RANKER = {"method": "ranker"}
 OTHER = "张伟买了一本书。他很喜欢它。"
 
 
@@ -47,7 +48,7 @@ def merges(doc):
     "before", [(), ("zh_mention_detector",), ("bilingual_pronoun",), ("zh_mention_detector", "bilingual_pronoun")]
 )
 def test_chains_alone_and_after_the_other_components(base, before):
-    with added(base, *before, "sieve_coref") as nlp:
+    with added(base, *before, "sieve_coref", zh_mention_detector=RANKER, bilingual_pronoun=RANKER) as nlp:
         doc = nlp(TEXT)
         assert groups(doc) == chains(doc) == CHAINS
         sieve = "pronoun_links" if "bilingual_pronoun" in before else "pronouns"
@@ -55,17 +56,33 @@ def test_chains_alone_and_after_the_other_components(base, before):
         assert groups(nlp(doc)) == CHAINS
 
 
-def test_a_pronoun_that_the_resolver_left_alone_stays_alone(base):
-    with added(base, "bilingual_pronoun", "sieve_coref", bilingual_pronoun={"threshold": 1.0}) as nlp:
+@pytest.mark.parametrize("before", [(), ("zh_mention_detector",)])
+def test_the_networks_entities_are_the_chains_and_need_no_parser(before):
+    with added(spacy.blank("zh"), *before, "bilingual_pronoun", "sieve_coref") as nlp:
+        doc = nlp(TEXT)
+        assert groups(doc) == chains(doc) == CHAINS
+        assert merges(doc) == [("network", "李明", "他"), ("network", "他", "李明"), ("network", "王芳", "她")]
+        assert groups(nlp(doc)) == CHAINS
+
+
+@pytest.mark.parametrize(("before", "config"), [("zh_mention_detector", {}), ("bilingual_pronoun", {"newswire": True})])
+def test_the_sieves_run_on_the_networks_mentions_or_links(base, before, config):
+    with added(base, before, "sieve_coref", sieve_coref=config) as nlp:
+        doc = nlp(TEXT)
+    assert groups(doc) == CHAINS and ("exact_string", "李明", "李明") in merges(doc)
+
+
+def test_a_pronoun_that_the_resolver_left_alone_stays_alone(base, method):
+    with added(base, "bilingual_pronoun", "sieve_coref", bilingual_pronoun={"method": method, "threshold": 1.0}) as nlp:
         assert groups(nlp(TEXT)) == [["李明", "李明"]]
 
 
-def test_links_are_taken_from_a_saved_doc(base):
-    with added(base, "bilingual_pronoun") as nlp:
+def test_links_are_taken_from_a_saved_doc(base, method):
+    with added(base, "bilingual_pronoun", bilingual_pronoun={"method": method}) as nlp:
         saved = nlp(TEXT).to_bytes()
     with added(base, "sieve_coref") as nlp:
         doc = nlp.get_pipe("sieve_coref")(Doc(nlp.vocab).from_bytes(saved))
-    assert ("pronoun_links", "王芳", "她") in merges(doc)
+    assert ("pronoun_links" if method == "ranker" else method, "王芳", "她") in merges(doc)
 
 
 def test_a_resolver_that_comes_later_does_not_change_a_second_run(base):

@@ -50,8 +50,6 @@ def as_frozen(value, tolerance=1e-3):
 # The int8 encoder's sums differ a little from one processor to another.
 @pytest.mark.parametrize(("preset", "tolerance"), [("fast", 1e-3), ("accurate", 0.05)])
 def test_weights(pipeline, preset, tolerance):
-    if preset == "accurate":
-        pytest.importorskip("onnxruntime")
     nlp = pipeline(bilingual_pronoun={"preset": preset, "weights": str(FROZEN / f"{preset}.npz"), "threshold": 0.0})
     assert as_frozen([links(nlp(text)) for text in EXPECTED["texts"]], tolerance) == EXPECTED[preset]
 

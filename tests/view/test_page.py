@@ -3,7 +3,6 @@ from itertools import combinations
 from math import dist
 
 import pytest
-import spacy
 
 from spacy_bicoref import BicorefError
 from spacy_bicoref.documents.story import Story
@@ -22,10 +21,8 @@ MARKUP = '<script>window.ran=1</script><b title="x">&amp; &'
 
 
 @pytest.fixture(scope="module")
-def nlp():
-    nlp = spacy.load("zh_core_web_sm")
-    nlp.add_pipe("bilingual_pronoun")
-    return nlp
+def nlp(fast):
+    return fast
 
 
 @pytest.fixture
