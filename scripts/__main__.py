@@ -9,7 +9,7 @@ from spacy_bicoref.cli.common import plain_errors
 
 from . import fetch, network, package, ranker
 from .ontonotes import experiments
-from .reports import ablation, alignment, benchmark, pronouns, rewriting, runtimes, sieves
+from .reports import ablation, alignment, benchmark, network_english, pronouns, rewriting, runtimes, sieves
 from .tables import aligner, dictionary, english_gender, teach, word_lists, words
 
 
@@ -44,6 +44,7 @@ _REPORTS: dict[str, Callable[..., None]] = {
     "english-sieves": sieves.english,
     "ablation": ablation.main,
     "alignment": alignment.main,
+    "network-english": network_english.main,
     "rewriting": rewriting.main,
     "speed": benchmark.main,
     "runtimes": runtimes.main,

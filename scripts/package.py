@@ -22,6 +22,7 @@ _SOURCES = {
     "OntoGUM (Zeldes and the GUM annotators)": "CC BY 4.0 labels on CC BY and CC BY-SA text",
     "LitBank (Bamman et al.)": "CC BY 4.0",
     "GAP (Webster et al.)": "Apache 2.0",
+    "bert-base-chinese (Google), pruned and trained further": "Apache 2.0",
     "CC-CEDICT (MDBG and its contributors)": "CC BY-SA 4.0",
 }
 

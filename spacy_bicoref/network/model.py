@@ -48,17 +48,17 @@ class Network:
         return [mention for mention in mentions if mention.kind == "pronoun" or mention.likelihood >= (threshold or 0)]
 
     def resolve(self, text: str, hints: Hints, threshold: float | None) -> Resolution:
-        outline, ledger, answers = self._decode(text, hints)
+        outline, ledger, answers = self.decode(text, hints)
         calibration = self.calibration if threshold is None else self.calibration._replace(link_threshold=threshold)
         return assemble(outline, ledger.clusters, answers, calibration)
 
     def weigh_candidates(self, text: str, hints: Hints, pronoun: Offsets) -> Sequence[WeighedCandidate]:
-        answers = (answer for answer in self._decode(text, hints)[2] if answer.key[0] == Kind.PRONOUN)
+        answers = (answer for answer in self.decode(text, hints)[2] if answer.key[0] == Kind.PRONOUN)
         return [
             WeighedCandidate(*rival) for answer in answers if answer.key[1][1] == pronoun[1] for rival in answer.rivals
         ]
 
-    def _decode(self, text: str, hints: Hints) -> tuple[Outline, Ledger, list[Answer]]:
+    def decode(self, text: str, hints: Hints) -> tuple[Outline, Ledger, list[Answer]]:
         outline, ledger, answers = Outline(text, hints.speakers, hints.spelling == "loose"), Ledger(), list[Answer]()
         known = hints.entities.find(text)
         names = sorted(known)
