@@ -18,9 +18,11 @@ from spacy_bicoref.training.network.gold import sample_of
 from spacy_bicoref.training.upstream import require_upstream
 
 from .options import CACHE, UPSTREAM, Cache, Output, Upstream
+from .tables.raw_passages import raw_passages
 
 CORPUS = Path("assets/corpus")
 _CHARACTERS_A_MINUTE = 30_000  # that a short run reads, so that encoding does not outlast it
+_RAW_CHARACTERS = 300_000
 _REHEARSAL = {"written": 9000, "modern": 7000, "hard": 7000, "talk": 5000, "dense": 3000, "passages": 3000}
 
 Minutes = Annotated[float, typer.Option(min=0.01, help="Of training, after the texts are encoded.")]
@@ -28,21 +30,22 @@ Corpus = Annotated[Path, typer.Option(metavar="FOLDER", help="Its *-train files 
 
 
 def fit_accurate(
-    output: Output, minutes: Minutes = 40, corpus: Corpus = CORPUS, upstream: Upstream = UPSTREAM, cache: Cache = CACHE
+    output: Output, minutes: Minutes = 120, corpus: Corpus = CORPUS, upstream: Upstream = UPSTREAM, cache: Cache = CACHE
 ) -> None:
-    """Train the accurate network's scorers over the published BERT."""
+    """Train scorers over the published BERT, then tune its upper layers with them."""
     require_extra("train", "torch")
-    from spacy_bicoref.training.network.fit import Hyperparameters
+    from spacy_bicoref.training.network.fit import TUNING, Hyperparameters
     from spacy_bicoref.training.network.trainer import NetworkTrainer
 
-    documents = _enough(read_part(corpus, "train", upstream), 2 * minutes)
-    trained = NetworkTrainer(Hyperparameters(minutes, epochs=9), cache).afresh("accurate", documents)
+    documents, trainer = _enough(read_part(corpus, "train", upstream), minutes), NetworkTrainer(cache)
+    frozen = trainer.afresh("accurate", documents, Hyperparameters(minutes / 4, epochs=7))
+    trained = trainer.tuned(frozen, documents, TUNING._replace(minutes=minutes * 3 / 4))
     _save_calibrated(trained, _enough(read_part(corpus, "dev", upstream), minutes / 4), output)
 
 
 def fit_fast(
     output: Output,
-    minutes: Minutes = 60,
+    minutes: Minutes = 100,
     teacher: Annotated[Path, typer.Option(metavar="FILE", help="An accurate network.")] = BUNDLED
     / "network-accurate.npz",
     corpus: Corpus = CORPUS,
@@ -55,10 +58,9 @@ def fit_fast(
     from spacy_bicoref.training.network.pruning import Shape
     from spacy_bicoref.training.network.trainer import NetworkTrainer
 
-    documents = _enough(read_part(corpus, "train", upstream), minutes)
-    trained = NetworkTrainer(DISTILLING._replace(minutes=minutes), cache).thinned(
-        Archive.load(teacher), documents, Shape()
-    )
+    documents = _enough(read_part(corpus, "train", upstream) + raw_documents(corpus, upstream), minutes)
+    settings = DISTILLING._replace(minutes=minutes)
+    trained = NetworkTrainer(cache).thinned(Archive.load(teacher), documents, Shape(), settings)
     _save_calibrated(trained, _enough(read_part(corpus, "dev", upstream), minutes / 4), output)
 
 
@@ -74,6 +76,12 @@ def read_part(corpus: Path, part: str, upstream: Path) -> list[Document]:
     require_upstream(upstream)
     paths = sorted(corpus.glob(f"*-{part}*.jsonl"))
     return _with_possessives([document for path in paths for document in read_corpus(path, upstream)], corpus)
+
+
+def raw_documents(corpus: Path, upstream: Path) -> list[Document]:
+    """Text with no labels, for a teacher to fill in."""
+    passages = sample_of(raw_passages(upstream, corpus), _RAW_CHARACTERS, lambda passage: len(passage.text))
+    return [Document(passage.source["sha256"], passage.text, partial=True) for passage in passages]
 
 
 def _with_possessives(documents: list[Document], corpus: Path) -> list[Document]:

@@ -40,7 +40,9 @@ def main(corpus: Path, preset: str = "accurate", upstream: Upstream = UPSTREAM, 
         for name, links in zip(rows, _reweighed(network, ranker, example), strict=True):
             rows[name] += tally(document, links)
         with mock.patch("spacy_bicoref.network.scorers.english_shares", return_value=(0, 0, 0, 0)):
-            without_counts += tally(document, map(PredictedLink.of, network.resolve(document.text, Hints(), None).links))
+            without_counts += tally(
+                document, map(PredictedLink.of, network.resolve(document.text, Hints(), None).links)
+            )
     rows["No translation and no counts"] = without_counts
     table = [[name, *percentages(total.link_f, total.referent_f)] for name, total in rows.items()]
     print(markdown([f"{len(examples)} documents", "Link F", "Referent F"], table))

@@ -25,9 +25,10 @@ class RawPassage(NamedTuple):
     text: str
 
 
-def raw_passages(upstream: Path, labelled: Sequence[Path], held_back: Sequence[Path]) -> list[RawPassage]:
+def raw_passages(upstream: Path, corpus: Path) -> list[RawPassage]:
     """A held-back passage takes its whole article or story with it."""
-    used, held = _sources(labelled), _sources(held_back)
+    used = _sources(sorted(corpus.glob("*-train.standoff.jsonl")))
+    held = _sources([corpus / "open-dev.standoff.jsonl", corpus / "reserved.jsonl"])
     taken, held_places = set(map(_place, used)), set(map(_place, held))
     held_titles = {title for title, source in _articles(upstream) if _place(source) in held_places}
     found = [

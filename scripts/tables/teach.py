@@ -98,9 +98,7 @@ def main(
 ) -> None:
     """Label raw text with an accurate ranker, and distil word traits from it."""
     require_upstream(upstream, ["cmrc2018", "drcd", "luxun"])
-    labelled = sorted(corpus.glob("*-train.standoff.jsonl"))
-    held_back = [corpus / "open-dev.standoff.jsonl", corpus / "reserved.jsonl"]
-    passages = densest(raw_passages(upstream, labelled, held_back), characters)
+    passages = densest(raw_passages(upstream, corpus), characters)
     weights = load_weights(weights_file)
     teacher = RankerTrainer(spacy.load("zh_core_web_sm"), None, RankerSettings(preset=weights.preset), cache)
     examples = teacher.examples(weights, teacher.samples([Document("", passage.text) for passage in passages]))

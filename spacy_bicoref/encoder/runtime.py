@@ -12,6 +12,7 @@ from thinc.api import get_current_ops
 
 from ..errors import BicorefError, BicorefWarning, require_extra
 from ..files import write_bytes
+from .changes import UNCHANGED, Changes
 
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 REVISION = "8f23c25b06e129b6c986331a13d8d025a92cf0ea"
@@ -72,9 +73,9 @@ def start_session(graph: Path | bytes, on_gpu: bool = False, threads: int | None
 
 
 @cache
-def open_session(folder: Path, on_gpu: bool, process: int) -> Any:
+def open_session(folder: Path, on_gpu: bool, process: int, changes: Changes = UNCHANGED) -> Any:
     """Of the published encoder. `process` keys the cache because a session's threads do not survive a fork."""
-    return start_session(_converted(folder, quantised=not on_gpu), on_gpu)
+    return start_session(_converted(folder, changes, quantised=not on_gpu), on_gpu)
 
 
 def _runtime() -> Any:
@@ -85,14 +86,14 @@ def _runtime() -> Any:
     return onnxruntime
 
 
-def _converted(folder: Path, quantised: bool) -> Path:
+def _converted(folder: Path, changes: Changes, quantised: bool) -> Path:
     from huggingface_hub import cached_assets_path
 
     from .graph import GRAPH_VERSION, build_graph
 
     weights = (folder / "model.safetensors").resolve()
-    identity = f"{weights} {weights.stat().st_mtime_ns} {LAYERS} {quantised} {GRAPH_VERSION}"
+    identity = f"{weights} {weights.stat().st_mtime_ns} {LAYERS} {quantised} {GRAPH_VERSION}{changes.digest}"
     path = cached_assets_path("spacy_bicoref") / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.onnx"
     if not path.exists():
-        write_bytes(path, build_graph(read_weights(folder), LAYERS, quantised).SerializeToString())
+        write_bytes(path, build_graph(changes.applied(read_weights(folder)), LAYERS, quantised).SerializeToString())
     return path

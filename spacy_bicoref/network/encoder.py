@@ -1,4 +1,4 @@
-"""The network's encoder: the published BERT, or a thinned copy that its weights file holds."""
+"""The network's encoder: the published BERT with its tuned changes, or a thinned copy that its weights file holds."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..archive import Archive
+from ..encoder.changes import UNCHANGED, Changes
 from ..encoder.runtime import DEFAULT_ENCODER, find_encoder, open_session, start_session, uses_gpu
 from .windows import Window, plan_windows
 
@@ -28,12 +29,13 @@ class Encoder:
     """A window is run alone, so no result depends on a batch."""
 
     def __init__(self, archive: Archive, published: str | None = None) -> None:
-        """`published` names the folder to read if the archive holds no weights of its own."""
+        """`published` names the folder to read if the archive holds only changes."""
         from tokenizers import BertWordPieceTokenizer
 
         self.archive, self.taps, self.on_gpu = archive, Taps(**archive.values["taps"]), uses_gpu()
-        self.folder = None if archive.arrays else find_encoder(published or DEFAULT_ENCODER)
-        words = archive.values.get("vocabulary")
+        words = archive.values.get("vocabulary", ())
+        self.folder = None if words else find_encoder(published or DEFAULT_ENCODER)
+        self.changes = UNCHANGED if words else Changes.of(archive.arrays)
         vocabulary = str(self.folder / "vocab.txt") if self.folder else {word: i for i, word in enumerate(words)}
         self.tokenizer = BertWordPieceTokenizer(vocabulary, lowercase=True)
         self._sessions: dict[int, Any] = {}  # by process: threads do not survive a fork
@@ -55,7 +57,7 @@ class Encoder:
 
     def _session(self) -> Any:
         if self.folder:
-            return open_session(self.folder, self.on_gpu, os.getpid())
+            return open_session(self.folder, self.on_gpu, os.getpid(), self.changes)
         if os.getpid() not in self._sessions:
             from ..encoder.graph import build_graph
 
@@ -66,7 +68,7 @@ class Encoder:
 
 def character_states(windows: Sequence[EncodedWindow]) -> np.ndarray:
     """[characters, width]"""
-    return np.vstack([states[w.rows[w.own[0] - w.start : w.own[1] - w.start]] for w, states, _ in windows])
+    return np.vstack([states[window.own_rows] for window, states, _ in windows])
 
 
 def pack_weights(weights: Mapping[str, np.ndarray], levels: int) -> dict[str, np.ndarray]:

@@ -10,7 +10,7 @@ from scipy.special import expit, softmax
 from ..records.offsets import Offsets
 from .attention import pair_attention
 from .encoder import EncodedWindow, Encoder, character_states
-from .history import TRAITS, entity_evidence, find_neighbours
+from .history import TRAITS, Neighbours, entity_evidence, find_neighbours
 from .outline import Outline
 from .pairs import Pairs, find_pairs, pair_evidence
 from .queries import Key, Kind, Queries, clauses_and_quotations, in_order
@@ -107,23 +107,35 @@ def score_passage(
     traits[:, name] = np.bincount(wordings, traits[:, name])[wordings] / np.bincount(wordings)[wordings]
     pairs = find_pairs(queries, likelihoods, np.array([i not in settled for i in range(len(queries))], bool))
     evidence = np.hstack([pair_evidence(queries, pairs), pair_attention(queries.core, pairs, passage.windows)])
-    scores = first = scorers.pairs(vectors, pairs, evidence)
-    neighbours = find_neighbours(queries)
-    for _ in range(_ROUNDS):
-        links = known + _shares(scores, pairs, 0, known.shape)
-        scores = scorers.refine(first, entity_evidence(neighbours, pairs, links, traits))
+    scores = refined(scorers, scorers.pairs(vectors, pairs, evidence), pairs, find_neighbours(queries), traits, known)
     parts = np.zeros_like(known)
     parts[pairs.query, pairs.candidate] = expit(scores.logits[:, 2])
-    links, referents = (known + _shares(scores, pairs, column, known.shape) for column in (0, 1))
+    links, referents = (known + _table(scores, pairs, column, known.shape) for column in (0, 1))
     places = _places(scorers.places(passage.characters), passage, queries)
     return Scores(queries, settled, vectors, likelihoods, traits, links, referents, parts, places)
 
 
-def _shares(scores: PairScores, pairs: Pairs, column: int, shape: tuple[int, ...]) -> np.ndarray:
-    logits = np.full((shape[0], pairs.slot.max(initial=0) + 2), -np.inf, np.float32)
+def refined(
+    scorers: Scorers, first: PairScores, pairs: Pairs, neighbours: Neighbours, traits: np.ndarray, known: np.ndarray
+) -> PairScores:
+    """The later rounds. `known` [queries, mentions] holds the links that are settled."""
+    scores = first
+    for _ in range(_ROUNDS):
+        links = known + _table(scores, pairs, 0, known.shape)
+        scores = scorers.refine(first, entity_evidence(neighbours, pairs, links, traits))
+    return scores
+
+
+def shares(scores: PairScores, pairs: Pairs, column: int) -> np.ndarray:
+    """[pairs]: each candidate's probability."""
+    logits = np.full((len(scores.none), pairs.slot.max(initial=0) + 2), -np.inf, np.float32)
     logits[:, 0], logits[pairs.query, pairs.slot + 1] = scores.none[:, column], scores.logits[:, column]
+    return softmax(logits, axis=1)[pairs.query, pairs.slot + 1]
+
+
+def _table(scores: PairScores, pairs: Pairs, column: int, shape: tuple[int, ...]) -> np.ndarray:
     table = np.zeros(shape, np.float32)
-    table[pairs.query, pairs.candidate] = softmax(logits, axis=1)[pairs.query, pairs.slot + 1]
+    table[pairs.query, pairs.candidate] = shares(scores, pairs, column)
     return table
 
 

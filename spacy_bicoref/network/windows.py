@@ -23,6 +23,10 @@ class Window(NamedTuple):
     def end(self) -> int:
         return self.start + len(self.rows)
 
+    @property
+    def own_rows(self) -> np.ndarray:
+        return self.rows[self.own[0] - self.start : self.own[1] - self.start]
+
 
 def plan_windows(text: str, tokenizer: Any, offset: int = 0) -> list[Window]:
     """Windows of equal length, in which every character has context on both sides."""

@@ -50,14 +50,19 @@ def test_a_quotation_runs_over_paragraphs_until_it_is_closed():
 
 @pytest.mark.parametrize(
     ("text", "speakers"),
-    [("甲方：我来\n乙方：你走\n甲方：好", []), ("我来\n你走\n好", [Segment(0, 2, "A"), Segment(3, 5, "B"), Segment(6, 7, "A")])],
+    [
+        ("甲方：我来\n乙方：你走\n甲方：好", []),
+        ("我来\n你走\n好", [Segment(0, 2, "A"), Segment(3, 5, "B"), Segment(6, 7, "A")]),
+    ],
 )
 def test_turns_have_a_voice_and_a_listener(text, speakers):
     outline, (first, second, third) = Outline(text, speakers), map(text.index, "我你好")
     assert outline.voice[first] == outline.voice[third] == outline.listener[second] != outline.voice[second]
 
 
-@pytest.mark.parametrize(("text", "is_pronoun"), [("说TA来了", True), ("ta来了", True), ("看data表", False), ("TA1型", False)])
+@pytest.mark.parametrize(
+    ("text", "is_pronoun"), [("说TA来了", True), ("ta来了", True), ("看data表", False), ("TA1型", False)]
+)
 def test_ta_is_a_pronoun_only_on_its_own(text, is_pronoun):
     outline = Outline(text)
     assert len(outline.text) == len(text)
@@ -98,7 +103,13 @@ def test_doubt_passes_down_a_chain_without_growing():
 
 @pytest.mark.parametrize(
     ("one", "other", "differ"),
-    [("孙国强", "老孙", False), ("孙国强", "国强", False), ("马丽", "马主任", False), ("陈东", "陈西", True), ("萧先生", "李先生", True)],
+    [
+        ("孙国强", "老孙", False),
+        ("孙国强", "国强", False),
+        ("马丽", "马主任", False),
+        ("陈东", "陈西", True),
+        ("萧先生", "李先生", True),
+    ],
 )
 def test_a_short_form_is_no_other_person(one, other, differ):
     assert are_different_people(one, other) == are_different_people(other, one) == differ

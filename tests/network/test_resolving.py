@@ -64,7 +64,26 @@ def test_a_character_from_passages_before_is_still_a_candidate(nlp, monkeypatch)
     assert [mention.text for mention in woman.mentions] == ["林芳", "她", "林芳", "她"]
 
 
-WORDS = ["他", "她们", "其", "我", "TA", "老王", "说：", "“", "”", "。", "，", "\n", " ", "公司", "a1", "《", "😀", "甲："]
+WORDS = [
+    "他",
+    "她们",
+    "其",
+    "我",
+    "TA",
+    "老王",
+    "说：",
+    "“",
+    "”",
+    "。",
+    "，",
+    "\n",
+    " ",
+    "公司",
+    "a1",
+    "《",
+    "😀",
+    "甲：",
+]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

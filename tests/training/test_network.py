@@ -6,25 +6,25 @@ import pytest
 from spacy_bicoref import BicorefError
 from spacy_bicoref.archive import Archive
 from spacy_bicoref.corpus.document import Document, LabelledOmission
+from spacy_bicoref.encoder.changes import UP, Changes
 from spacy_bicoref.model import ModelSettings
-from spacy_bicoref.network.encoder import unpack_weights
+from spacy_bicoref.network.encoder import Encoder, unpack_weights
 from spacy_bicoref.network.model import Network
 from spacy_bicoref.network.queries import Kind
 from spacy_bicoref.network.scorers import Scorers
-from spacy_bicoref.network.windows import plan_windows
 from spacy_bicoref.records.hints import Hints
 
 torch = pytest.importorskip("torch")
 
 from spacy_bicoref.training.network import fit as fitting  # noqa: E402
 from spacy_bicoref.training.network.bert import Bert  # noqa: E402
-from spacy_bicoref.training.network.examples import LEVELS, encode, full_example  # noqa: E402
+from spacy_bicoref.training.network.examples import LEVELS, full_example  # noqa: E402
 from spacy_bicoref.training.network.gold import Gold  # noqa: E402
 from spacy_bicoref.training.network.pruning import Shape, prune  # noqa: E402
-from spacy_bicoref.training.network.student import Student  # noqa: E402
 from spacy_bicoref.training.network.teaching import network_teacher  # noqa: E402
 from spacy_bicoref.training.network.torch_backend import TorchBackend  # noqa: E402
 from spacy_bicoref.training.network.trainer import NetworkTrainer  # noqa: E402
+from spacy_bicoref.training.network.tuning import Student, UpperLayers  # noqa: E402
 
 TEXT = "老王拦住了小李，他脸色很难看，转身走了。"
 # Against the habit of preferring the subject, so that learning shows.
@@ -40,28 +40,53 @@ def network():
     return network_of()
 
 
-def example_of(network, document):
-    gold = Gold(document)
-    return full_example(gold, encode(gold, network.encoder, network.scorers))
+def example_of(network, document, teaches=False):
+    return full_example(Gold(document), network.encoder, network.scorers, teaches)
 
 
 def test_both_backends_read_alike(network):
-    example = example_of(network, DOCUMENT).text
+    example = example_of(network, DOCUMENT)
     backend = TorchBackend(network.archive.part("scorers").arrays, dropout=0.5).eval()
-    evidence, lengths = example.evidence.astype(np.float32), [len(TEXT)]
+    evidence, lengths = example.text.evidence.astype(np.float32), [len(TEXT)]
     with torch.no_grad():
         trained = Scorers(backend, network.scorers.widths).read(torch.from_numpy(example.states), evidence, lengths)
     assert trained.numpy() == pytest.approx(network.scorers.read(example.states, evidence, lengths), abs=1e-3)
 
 
-def test_the_encoder_in_training_gives_what_the_runtime_gives(network):
-    example = example_of(network, DOCUMENT)
-    example.windows = plan_windows(TEXT, network.encoder.tokenizer)
-    student = Student(unpack_weights(network.encoder.archive.arrays), np.arange(0), network.archive.part("scorers").arrays)
+def assert_reads_as_stored(encoder, example):
     with torch.no_grad():
-        states, attention = student.read([example])
-    assert np.abs(states.numpy() - example.text.states).mean() < 0.05
-    assert np.abs(attention.numpy() - example.links.attention[:, :-1] / LEVELS).mean() < 0.01
+        states, attention, _ = encoder.read([example])
+    assert torch.cosine_similarity(states, torch.from_numpy(example.states).float()).mean() > 0.99
+    assert np.abs(attention.numpy() - example.links.attention / LEVELS).mean() < 0.01
+
+
+def test_a_student_gives_what_the_runtime_gives(network):
+    example, weights = example_of(network, DOCUMENT), unpack_weights(network.encoder.archive.arrays)
+    columns = np.arange(example.links.attention.shape[1] - 1)
+    assert_reads_as_stored(Student(weights, columns, network.archive.part("scorers").arrays), example)
+
+
+def test_changed_layers_give_what_the_runtime_gives_for_the_changed_weights(network):
+    weights = unpack_weights(network.encoder.archive.arrays)
+    layers = UpperLayers(weights)
+    torch.manual_seed(0)
+    for name, weight in layers.held.items():
+        if name.endswith(UP):
+            torch.nn.init.normal_(weight, std=0.05)
+    changed = network_of()
+    changed.encoder = Encoder(Archive(Changes.of(layers.changes()).applied(weights), network.encoder.archive.values))
+    example = example_of(changed, DOCUMENT)
+    assert np.abs(example.states - example_of(network, DOCUMENT).states).mean() > 0.1
+    assert_reads_as_stored(layers, example)
+
+
+def test_a_teacher_fills_in_only_what_is_unlabelled(network):
+    raw = example_of(network, Document("raw", TEXT, partial=True), teaches=True)
+    assert not np.isnan(raw.text.is_mention).any()
+    assert np.bincount(raw.links.pairs.query, raw.links.taught[:, 0]).max() == pytest.approx(1, abs=0.1)
+    scorers = Scorers(TorchBackend(network.archive.part("scorers").arrays, dropout=0).eval(), network.scorers.widths)
+    assert fitting.losses(scorers, [raw])["links"].item() < 0.1  # a network agrees with itself
+    assert set(example_of(network, DOCUMENT, teaches=True).text.is_mention.tolist()) == {0, 1}
 
 
 def test_what_is_unlabelled_is_not_asked(network):
@@ -80,7 +105,7 @@ def test_what_is_unlabelled_is_not_asked(network):
 def test_a_correction_is_learnt_and_saved(network, antecedent, name):
     document = replace(DOCUMENT, clusters=[[antecedent, (8, 9)]])
     settings = fitting.ADAPTING._replace(epochs=40, batch_characters=20, learning_rate=1e-3)
-    weights = NetworkTrainer(settings).adapted(network.archive, [document], [])
+    weights = NetworkTrainer().adapted(network.archive, [document], [], settings)
     (link,) = network_of(Archive.from_bytes(weights.to_bytes())).resolve(TEXT, Hints(), None).links
     assert TEXT[slice(*link.referents[0])] == name
 
@@ -96,11 +121,11 @@ def test_a_stopped_run_resumes(network, tmp_path, monkeypatch):
 
     monkeypatch.setattr(fitting, "losses", counted)
     monkeypatch.setattr(fitting, "_CHECKPOINT_EVERY", 0)
-    trainer = NetworkTrainer(fitting.ADAPTING._replace(epochs=6, batch_characters=20), tmp_path)
+    trainer, settings = NetworkTrainer(tmp_path), fitting.ADAPTING._replace(epochs=6, batch_characters=20)
     with pytest.raises(KeyboardInterrupt):
-        trainer.adapted(network.archive, [DOCUMENT], [])
+        trainer.adapted(network.archive, [DOCUMENT], [], settings)
     steps[:] = [1] * 10
-    trainer.adapted(network.archive, [DOCUMENT], [])
+    trainer.adapted(network.archive, [DOCUMENT], [], settings)
     assert len(steps) - 10 == 1 + 3  # one call makes the layers, and three of six steps were done
 
 
@@ -111,7 +136,9 @@ def test_pruning_keeps_the_spared_heads_and_stays_near(network):
     assert 2 in heads[1]
     assert thin["encoder.layer.1.intermediate.dense.weight"].shape == (400, 768)
     with torch.no_grad():
-        before, after = (Bert(each, 2)(texts)[-1][0] for each in (weights, thin))
+        before, after = (
+            bert(bert.embed(texts), [200] * 4)[2][0] for bert in (Bert(weights, range(2)), Bert(thin, range(2)))
+        )
     assert torch.cosine_similarity(before, after).mean() > 0.95
 
 

@@ -73,8 +73,8 @@ def test_an_unknown_setting_is_named():
 
 
 def test_no_training_text_is_held_back(shared):
-    upstream, held_back = shared / "upstream", [CORPUS / "open-dev.standoff.jsonl", CORPUS / "reserved.jsonl"]
-    texts = [passage.text for passage in raw_passages(upstream, [], held_back)]
+    upstream = shared / "upstream"
+    texts = [passage.text for passage in raw_passages(upstream, CORPUS)]
     texts += [d.text for path in CORPUS.glob("*-train*.jsonl") for d in read_jsonl(path, upstream)]
     everything = "\n".join(texts)
     measured = [document for path in (shared / "eval").glob("*.jsonl") for document in read_jsonl(path)]

@@ -1,4 +1,4 @@
-"""BERT's lower layers in PyTorch, of any number of heads and neurons."""
+"""Some of BERT's layers in PyTorch, of any number of heads and neurons."""
 
 from collections.abc import Mapping, Sequence
 
@@ -12,28 +12,30 @@ from ...encoder.graph import HEAD_SIZE, NORM_EPSILON
 class Bert(nn.Module):
     """Texts are laid end to end, so nothing is padded. The embeddings are not trained."""
 
-    def __init__(self, weights: Mapping[str, np.ndarray], layers: int) -> None:
+    def __init__(self, weights: Mapping[str, np.ndarray], layers: range, products: torch.dtype = torch.float32) -> None:
+        """`layers` count from 0. Matrices are multiplied in the type `products`."""
         super().__init__()
-        self.layers, self.held = layers, nn.ParameterDict()
-        wanted = ("embeddings.", *(f"encoder.layer.{layer}." for layer in range(layers)))
+        self.layers, self.products, self.held = layers, products, nn.ParameterDict()
+        wanted = tuple(f"encoder.layer.{layer}." for layer in layers) + ("embeddings.",) * (0 in layers)
         for name in (name for name in weights if name.startswith(wanted) and name.endswith(("weight", "bias"))):
-            self.replace(name, torch.tensor(weights[name]))
+            self.replace(name, torch.tensor(weights[name]), trained=not name.startswith("embeddings."))
 
     def weight(self, name: str) -> Tensor:
         return self.held[name.replace(".", "/")]
 
-    def replace(self, name: str, weight: Tensor) -> None:
-        self.held[name.replace(".", "/")] = nn.Parameter(weight.contiguous(), not name.startswith("embeddings."))
+    def replace(self, name: str, weight: Tensor, trained: bool = True) -> None:
+        self.held[name.replace(".", "/")] = nn.Parameter(weight.contiguous(), trained)
 
     def keep_outputs(self, projections: Sequence[str], units: Tensor) -> None:
         for name in (f"{projection}.{part}" for projection in projections for part in ("weight", "bias")):
             self.replace(name, self.weight(name)[units])
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {name.replace("/", "."): weight.detach().numpy() for name, weight in self.held.items()}
+        return {name.replace("/", "."): weight.detach().float().numpy() for name, weight in self.held.items()}
 
     def dense(self, name: str, inputs: Tensor) -> Tensor:
-        return nn.functional.linear(inputs, self.weight(f"{name}.weight"), self.weight(f"{name}.bias"))
+        weight, bias = (self.weight(f"{name}.{part}").to(self.products) for part in ("weight", "bias"))
+        return nn.functional.linear(inputs.to(self.products), weight, bias)
 
     def normalise(self, name: str, inputs: Tensor) -> Tensor:
         scale, bias = (self.weight(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
@@ -48,10 +50,13 @@ class Bert(nn.Module):
 
     def attend(self, name: str, states: Tensor, lengths: list[int]) -> tuple[Tensor, list[Tensor]]:
         """The heads' outputs side by side, and for each text their weights [heads, tokens, tokens]."""
+        states = states.to(self.products)
         parts = [self.dense(f"{name}.attention.self.{part}", states) for part in ("query", "key", "value")]
         parts[0] = parts[0] * HEAD_SIZE**-0.5
+        # Small products of ever new shapes are quicker in full precision.
         queries, keys, values = (
-            part.view(len(states), -1, HEAD_SIZE).transpose(0, 1).split(lengths, 1) for part in parts
+            [text.transpose(0, 1) for text in part.float().view(len(states), -1, HEAD_SIZE).split(lengths)]
+            for part in parts
         )
         weights = [(query @ key.mT).softmax(2) for query, key in zip(queries, keys, strict=True)]
         mixed = [(weight @ value).transpose(0, 1) for weight, value in zip(weights, values, strict=True)]
@@ -60,10 +65,11 @@ class Bert(nn.Module):
     def activate(self, name: str, states: Tensor) -> Tensor:
         return nn.functional.gelu(self.dense(f"{name}.intermediate.dense", states))
 
-    def forward(self, texts: Sequence[np.ndarray]) -> list[tuple[Tensor, list[Tensor]]]:
-        """Each layer's states and attention."""
-        states, lengths, outputs = self.embed(texts), [len(ids) for ids in texts], []
-        for name in (f"encoder.layer.{layer}" for layer in range(self.layers)):
+    def forward(self, states: Tensor, lengths: list[int]) -> dict[int, tuple[Tensor, list[Tensor]]]:
+        """Each layer's states and attention, by its number from 1."""
+        outputs = {}
+        for layer in self.layers:
+            name = f"encoder.layer.{layer}"
             context, attention = self.attend(name, states, lengths)
             states = self.normalise(
                 f"{name}.attention.output", states + self.dense(f"{name}.attention.output.dense", context)
@@ -71,5 +77,5 @@ class Bert(nn.Module):
             states = self.normalise(
                 f"{name}.output", states + self.dense(f"{name}.output.dense", self.activate(name, states))
             )
-            outputs.append((states, attention))
+            outputs[layer + 1] = states, attention
         return outputs

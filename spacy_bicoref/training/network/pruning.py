@@ -34,11 +34,11 @@ def prune(
     weights: Mapping[str, np.ndarray], texts: Sequence[np.ndarray], shape: Shape, spared: Mapping[int, Sequence[int]]
 ) -> tuple[dict[str, np.ndarray], list[list[int]]]:
     """The thin weights, and each layer's heads. `texts` are token ids; `spared` heads, by layer, are always kept."""
-    layers = len(shape.heads)
+    layers = range(len(shape.heads))
     full, thin, lengths = Bert(weights, layers), Bert(weights, layers), [len(ids) for ids in texts]
     right = own = full.embed(texts)
     kept_heads = []
-    for layer in tqdm(range(layers), desc="Pruning", unit="layer"):
+    for layer in tqdm(layers, desc="Pruning", unit="layer"):
         name = f"encoder.layer.{layer}"
         right = right + full.dense(f"{name}.attention.output.dense", full.attend(name, right, lengths)[0])
         context = thin.attend(name, own, lengths)[0]
@@ -138,5 +138,5 @@ def with_fewer_heads(
 
 
 def _attention_sample(examples: Sequence[Example]) -> np.ndarray:
-    rows = np.vstack([example.links.attention[::50, :-1] for example in examples if example.links])
+    rows = np.vstack([example.links.attention[::5, :-1] for example in examples if example.links])
     return rows.astype(np.float32) / LEVELS

@@ -28,13 +28,13 @@ def network_teacher(
         if not isinstance(value, int | float) or value < 0 or (value == 0 and name in ("minutes", "epochs")):
             raise BicorefError(f"The training setting {name!r} is {value!r}. Give a positive number.")
     folder, preset = base.encoder.folder and str(base.encoder.folder), base.archive.values["preset"]
-    trainer = NetworkTrainer((_FROM_SCRATCH if from_scratch else ADAPTING)._replace(**values), cache, folder)
+    trainer, settings = NetworkTrainer(cache, folder), (_FROM_SCRATCH if from_scratch else ADAPTING)._replace(**values)
 
     def teach(documents: Sequence[Document], dev: Sequence[Document]) -> Archive:
         if from_scratch:
-            trained = trainer.afresh(preset, documents, base.archive.part("encoder"))
+            trained = trainer.afresh(preset, documents, settings, base.archive.part("encoder"))
         else:
-            trained = trainer.adapted(base.archive, documents, read_jsonl(REHEARSAL))
+            trained = trainer.adapted(base.archive, documents, read_jsonl(REHEARSAL), settings)
         return calibrated(Network(ModelSettings("network", preset, folder, trained)), dev) if dev else trained
 
     return teach

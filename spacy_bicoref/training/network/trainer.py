@@ -1,9 +1,9 @@
-"""The three ways to come by a network's weights: afresh, by thinning another's, and by adapting them."""
+"""The ways to come by a network's weights: afresh, by tuning its encoder, by thinning it, and by adapting it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import diskcache
 import joblib
@@ -14,17 +14,16 @@ from ...archive import Archive
 from ...corpus.document import Document
 from ...encoder.runtime import read_weights
 from ...network.calibration import Calibration
-from ...network.encoder import Encoder, Taps, character_states, pack_weights
+from ...network.encoder import Encoder, Taps, pack_weights
 from ...network.model import EVIDENCE_VERSION, network_archive
 from ...network.numpy_backend import NumpyBackend
 from ...network.scorers import Scorers, Widths
-from ...network.windows import plan_windows
 from ...translation.cache import private_cache
-from .examples import Example, encode, full_example, span_example
+from .examples import Example, Examples, full_example, span_example
 from .fit import Hyperparameters, Weights, fit, standardisation
 from .gold import Gold, sample_of, with_blurred_copies
 from .pruning import Shape, attention_columns, favourite_heads, prune, trim_vocabulary, with_fewer_heads
-from .student import Student
+from .tuning import Student, TunedEncoder, UpperLayers
 
 Result = TypeVar("Result")
 _DETECTOR_CHARACTERS, _PRUNING_CHARACTERS = 320_000, 24_000
@@ -35,88 +34,97 @@ _MATRIX_LEVELS, _EMBEDDING_LEVELS = 63, 31  # the graph rounds matrices to the f
 class NetworkTrainer:
     """With a `cache` folder, a run that stops resumes where it was."""
 
-    def __init__(self, settings: Hyperparameters, cache: Path | None = None, published: str | None = None) -> None:
-        self.settings, self.cache, self.published = settings, cache, published
+    def __init__(self, cache: Path | None = None, published: str | None = None) -> None:
+        self.cache, self.published = cache, published
+        self.store: Any = private_cache(cache / f"network-v{EVIDENCE_VERSION}", diskcache.Disk) if cache else {}
 
-    def afresh(self, preset: str, documents: Sequence[Document], encoder_part: Archive | None = None) -> Archive:
+    def afresh(
+        self, preset: str, documents: Sequence[Document], settings: Hyperparameters, encoder_part: Archive | None = None
+    ) -> Archive:
         """New scorers over a frozen encoder, by default the published one."""
         encoder_part = encoder_part or Archive({}, {"taps": Taps()._asdict()})
         encoder, golds = Encoder(encoder_part, self.published), with_blurred_copies(documents)
 
         def first_detector() -> Weights:
-            sample = tqdm(sample_of(golds, _DETECTOR_CHARACTERS), desc="Encoding a sample", unit="text")
-            examples = [Example(span_example(gold, character_states(encoder(gold.outline.text)))) for gold in sample]
-            epochs = max(2.0, 100_000 / sum(map(len, examples)))
-            return fit(standardisation(examples), Widths(), examples, _FIRST_DETECTOR._replace(epochs=epochs))
+            sample = sample_of(golds, _DETECTOR_CHARACTERS)
+            examples = self._stored(sample, lambda gold: span_example(gold, encoder(gold.outline.text)), encoder_part)
+            epochs = max(2.0, 100_000 / sum(map(len, sample)))
+            weights = standardisation(examples.sample(100_000))
+            return fit(weights, Widths(), examples, _FIRST_DETECTOR._replace(epochs=epochs))
 
         weights = self._kept(first_detector, "detector", encoder_part, repr(documents))
-        trained = self._fit(weights, self._examples(golds, encoder, weights))
+        trained = self._fit(weights, self.examples(documents, encoder, weights), settings)
         # What the corpus never labels is never claimed.
         labels = {"omission": any(d.omissions for d in documents), "quotation": any(d.quotations for d in documents)}
         curves = {curve: (0, -20) for curve, is_labelled in labels.items() if not is_labelled}
         return _archive(preset, encoder_part, trained, Calibration(curves))
 
-    def adapted(self, base: Archive, documents: Sequence[Document], rehearsal: Sequence[Document]) -> Archive:
+    def tuned(self, base: Archive, documents: Sequence[Document], settings: Hyperparameters) -> Archive:
+        """The published encoder's upper layers learn together with the scorers."""
+        encoder, weights = self._parts(base)
+        assert encoder.folder and not encoder.changes.factors, "only the published encoder is tuned"
+        examples, layers = self.examples(documents, encoder, weights), UpperLayers(read_weights(encoder.folder))
+        tuned = self._fit(weights, examples, settings, layers)
+        return _archive("accurate", Archive(layers.changes(), encoder.archive.values), tuned)
+
+    def adapted(
+        self, base: Archive, documents: Sequence[Document], rehearsal: Sequence[Document], settings: Hyperparameters
+    ) -> Archive:
         """The scorers go on learning. `rehearsal` is mixed in half and half, so that they do not forget."""
-        encoder, weights = Encoder(base.part("encoder"), self.published), base.part("scorers").arrays
-        own, old = (self._examples(with_blurred_copies(part), encoder, weights) for part in (documents, rehearsal))
-        repeats = max(1, round(sum(map(len, old)) / sum(map(len, own))))
-        tuned = self._fit(weights, own * repeats + old)
+        encoder, weights = self._parts(base)
+        own, old = (self.examples(part, encoder, weights).keys for part in (documents, rehearsal))
+        repeats = max(1, round(sum(length for _, length in old) / sum(length for _, length in own)))
+        tuned = self._fit(weights, Examples(self.store, own * repeats + old), settings)
         return _archive(base.values["preset"], base.part("encoder"), tuned, Calibration(**base.values["calibration"]))
 
-    def thinned(self, teacher: Archive, documents: Sequence[Document], shape: Shape) -> Archive:
-        """A pruned encoder and the teacher's scorers, tuned together on the labels and on the teacher's states."""
-        encoder, weights = Encoder(teacher.part("encoder"), self.published), teacher.part("scorers").arrays
-        examples = self._examples(golds := with_blurred_copies(documents), encoder, weights)
-        return self.distil(encoder, weights, golds, examples, shape)
-
-    def distil(
-        self, teacher: Encoder, weights: Weights, golds: Sequence[Gold], examples: Sequence[Example], shape: Shape
+    def thinned(
+        self, teacher: Archive, documents: Sequence[Document], shape: Shape, settings: Hyperparameters
     ) -> Archive:
-        assert teacher.folder, "only the published encoder is thinned"
-        published, words = trim_vocabulary(read_weights(teacher.folder), teacher.tokenizer.get_vocab())
-        values = {"taps": Taps()._asdict(), "vocabulary": words}
-        tokenizer = Encoder(Archive(published, values)).tokenizer
-        for gold, example in zip(golds, examples, strict=True):
-            example.windows = plan_windows(gold.outline.text, tokenizer)
-        texts = [window.ids for example in sample_of(examples, _PRUNING_CHARACTERS) for window in example.windows]
-        spared = favourite_heads(weights, examples)
-        pruned, heads = self._kept(lambda: prune(published, texts, shape, spared), "pruned", shape, weights)
+        """A pruned encoder and the teacher's scorers, tuned together on the labels and on the teacher's output."""
+        encoder, weights = self._parts(teacher)
+        assert encoder.folder, "only the full encoder is thinned"
+        examples = self.examples(documents, encoder, weights, teaches=True)
+        full = encoder.changes.applied(read_weights(encoder.folder))
+        sample = examples.sample(_PRUNING_CHARACTERS)
+        texts = [encoded.window.ids for example in sample for encoded in example.windows]
+        spared = favourite_heads(weights, sample)
+        pruned, heads = self._kept(lambda: prune(full, texts, shape, spared), "pruned", shape, weights)
         student = Student(pruned, attention_columns(heads), weights)
-        tuned = self._fit(with_fewer_heads(weights, student.columns, examples), examples, student)
-        words_name, arrays = "embeddings.word_embeddings.weight", student.arrays()
+        tuned = self._fit(with_fewer_heads(weights, student.columns, sample), examples, settings, student)
+        arrays, words = trim_vocabulary(student.arrays(), encoder.tokenizer.get_vocab())
+        words_name = "embeddings.word_embeddings.weight"
         packed = pack_weights({words_name: arrays.pop(words_name)}, _EMBEDDING_LEVELS)
+        values = {"taps": Taps()._asdict(), "vocabulary": words}
         return _archive("fast", Archive(packed | pack_weights(arrays, _MATRIX_LEVELS), values), tuned)
 
-    def _examples(self, golds: Sequence[Gold], encoder: Encoder, weights: Weights) -> list[Example]:
-        detector, source = Scorers(NumpyBackend(weights), Widths()), _fingerprint(weights, encoder.archive.values)
-        with self._store() as store:
+    def examples(
+        self, documents: Sequence[Document], encoder: Encoder, weights: Weights, teaches: bool = False
+    ) -> Examples:
+        make = partial(full_example, encoder=encoder, scorers=Scorers(NumpyBackend(weights), Widths()), teaches=teaches)
+        return self._stored(with_blurred_copies(documents), make, weights, encoder.archive, teaches)
 
-            def example(gold: Gold) -> Example:
-                key = _fingerprint(source, gold.outline.text, repr(gold.document))
-                if (encoded := store.get(key)) is None:
-                    encoded = store[key] = encode(gold, encoder, detector)
-                return full_example(gold, encoded)
+    def _parts(self, network: Archive) -> tuple[Encoder, Weights]:
+        return Encoder(network.part("encoder"), self.published), dict(network.part("scorers").arrays)
 
-            return [example(gold) for gold in tqdm(golds, desc="Encoding", unit="text")]
+    def _stored(self, golds: Sequence[Gold], make: Callable[[Gold], Example], *inputs: object) -> Examples:
+        source, keys = _fingerprint(*inputs), []
+        for gold in tqdm(golds, desc="Encoding", unit="text", mininterval=5):
+            if (key := _fingerprint(source, gold.outline.text, repr(gold.document))) not in self.store:
+                self.store[key] = make(gold)
+            keys.append((key, len(gold)))
+        return Examples(self.store, keys)
 
-    def _fit(self, weights: Weights, examples: Sequence[Example], student: Student | None = None) -> Weights:
-        run = _fingerprint(weights, self.settings, [example.text.is_mention for example in examples])
+    def _fit(
+        self, weights: Weights, examples: Examples, settings: Hyperparameters, encoder: TunedEncoder | None = None
+    ) -> Weights:
+        run = _fingerprint(weights, settings, examples.keys, encoder and [p.shape for p in encoder.parameters()])
         checkpoint = self.cache and self.cache / f"checkpoint-{run[:16]}.pt"
-        return fit(weights, Widths(), examples, self.settings, checkpoint, student)
+        return fit(weights, Widths(), examples, settings, checkpoint, encoder)
 
     def _kept(self, make: Callable[[], Result], *inputs: object) -> Result:
-        with self._store() as store:
-            if (key := _fingerprint(*inputs)) not in store:
-                store[key] = make()
-            return store[key]
-
-    def _store(self) -> diskcache.Cache:
-        return (
-            private_cache(self.cache / f"network-v{EVIDENCE_VERSION}", diskcache.Disk)
-            if self.cache
-            else nullcontext({})
-        )
+        if (key := _fingerprint(*inputs)) not in self.store:
+            self.store[key] = make()
+        return self.store[key]
 
 
 def _fingerprint(*parts: object) -> str:
