@@ -80,7 +80,8 @@ def load_pipeline(options: Options, chains: bool = False) -> Language:
     elif options.weights or preset not in (None, resolver.preset):
         if options.weights and resolver.method in ("network", "ranker"):  # new weights name their own
             config["method"] = None
-        nlp.replace_pipe(resolver.name, "bilingual_pronoun", config={**nlp.get_pipe_config(resolver.name), **config})
+        saved = {key: value for key, value in nlp.get_pipe_config(resolver.name).items() if key != "factory"}
+        nlp.replace_pipe(resolver.name, "bilingual_pronoun", config=saved | config)
     resolver = resolver_of(nlp)
     assert resolver is not None
     resolver.use_method(options.method or resolver.method)

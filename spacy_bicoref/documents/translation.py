@@ -9,6 +9,7 @@ from spacy.language import Language
 from ..alignment.sentences import align_sentences
 from ..records.offsets import Segment
 from ..text.parse import Parse
+from ..text.segmenting import dictionary_words, is_in_characters
 from ..text.sentences import split_sentences
 from .pieces import cut_pieces
 from .pipeline import PIECE_SIZE
@@ -68,9 +69,10 @@ def _words(nlp: Language, text: str) -> Parse:
     parse = Parse(text, [], [], [], [], [], [], [], [], split_sentences(text))
     openings = [start for start, _ in parse.sentences]
     for start, end in cut_pieces(text, PIECE_SIZE):
-        for token in nlp.make_doc(text[start:end]):
-            if not token.is_space:
-                parse.words.append(sys.intern(token.text))
-                parse.starts.append(start + token.idx)
-                parse.sentence_ids.append(bisect_right(openings, start + token.idx) - 1)
+        doc = nlp.make_doc(text[start:end])
+        tokens = [(token.idx, token.idx + len(token)) for token in doc if not token.is_space]
+        for first, last in dictionary_words(text[start:end]) if is_in_characters(doc) else tokens:
+            parse.words.append(sys.intern(text[start + first : start + last]))
+            parse.starts.append(start + first)
+            parse.sentence_ids.append(bisect_right(openings, start + first) - 1)
     return parse

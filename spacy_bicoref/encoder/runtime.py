@@ -3,6 +3,8 @@
 import hashlib
 import os
 import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,13 +14,31 @@ from thinc.api import get_current_ops
 
 from ..errors import BicorefError, BicorefWarning, require_extra
 from ..files import write_bytes
-from .changes import UNCHANGED, Changes
+from .changes import with_changes
 
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 REVISION = "8f23c25b06e129b6c986331a13d8d025a92cf0ea"
 LAYERS = 9  # the layers above serve masked-word prediction more than reference
 _FILES = ("config.json", "model.safetensors", "vocab.txt")
 _LIBRARIES = ("safetensors", "huggingface_hub")
+
+
+@dataclass(frozen=True)
+class KeyedArrays:
+    """Equal where their content is, so that all the components with the same weights share one session."""
+
+    digest: str
+    arrays: Mapping[str, np.ndarray] = field(compare=False)
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, np.ndarray]) -> "KeyedArrays":
+        digest = hashlib.sha256()
+        for name in sorted(arrays):
+            digest.update(name.encode() + arrays[name].tobytes())
+        return cls(digest.hexdigest(), arrays)
+
+
+_UNCHANGED = KeyedArrays("", {})
 
 
 def require_libraries() -> None:
@@ -73,7 +93,7 @@ def start_session(graph: Path | bytes, on_gpu: bool = False, threads: int | None
 
 
 @cache
-def open_session(folder: Path, on_gpu: bool, process: int, changes: Changes = UNCHANGED) -> Any:
+def open_session(folder: Path, on_gpu: bool, process: int, changes: KeyedArrays = _UNCHANGED) -> Any:
     """Of the published encoder. `process` keys the cache because a session's threads do not survive a fork."""
     return start_session(_converted(folder, changes, quantised=not on_gpu), on_gpu)
 
@@ -86,7 +106,7 @@ def _runtime() -> Any:
     return onnxruntime
 
 
-def _converted(folder: Path, changes: Changes, quantised: bool) -> Path:
+def _converted(folder: Path, changes: KeyedArrays, quantised: bool) -> Path:
     from huggingface_hub import cached_assets_path
 
     from .graph import GRAPH_VERSION, build_graph
@@ -95,5 +115,6 @@ def _converted(folder: Path, changes: Changes, quantised: bool) -> Path:
     identity = f"{weights} {weights.stat().st_mtime_ns} {LAYERS} {quantised} {GRAPH_VERSION}{changes.digest}"
     path = cached_assets_path("spacy_bicoref") / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.onnx"
     if not path.exists():
-        write_bytes(path, build_graph(changes.applied(read_weights(folder)), LAYERS, quantised).SerializeToString())
+        graph = build_graph(with_changes(read_weights(folder), changes.arrays), LAYERS, quantised)
+        write_bytes(path, graph.SerializeToString())
     return path

@@ -1,5 +1,6 @@
 """The decoder's decisions, as a Resolution."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -22,6 +23,7 @@ _SURE = 0.75  # of a trait that no pronoun shows
 _SPELLINGS: dict[str, Gender] = {"他": "male", "她": "female", "她们": "female", "它": "neuter", "它们": "neuter"}
 _GENDERS: tuple[Gender, ...] = ("male", "female", "neuter")
 _LEAST_FOR_A_SPEAKER = 0.1
+_COORDINATION = re.compile(".(?<!共)[和与及、跟][^的]+$")
 
 
 def assemble(
@@ -73,10 +75,19 @@ def assemble(
     keyed = Resolution(
         mentions, (), tuple(sorted(links)), tuple(sorted(omissions)), tuple(whole_quotations(outline.text, quotations))
     )
-    resolution = numbered(keyed, dict(enumerate(entities)))
+    resolution = numbered(keyed, dict(enumerate(_without_doubtful(entities, answers, keyed))))
     if FILLER not in outline.text:
         return resolution
     return resolution.moved(lambda span: (span[0] - (outline.text[span[0] - 1 : span[0]] == FILLER), span[1]))
+
+
+def _without_doubtful(entities: Sequence[Entity], answers: Sequence[Answer], result: Resolution) -> Iterator[Entity]:
+    """A pronoun whose link fell below the threshold leaves its entity, unless a surer result rests on it."""
+    doubtful: set[Offsets | None] = {a.key[1] for a in answers if a.key[0] == Kind.PRONOUN and a.antecedent}
+    doubtful -= {span for link in result.links for span in (link.pronoun, link.antecedent)}
+    doubtful -= {gap.referent for gap in result.omissions} | {quote.speaker for quote in result.quotations}
+    for entity in entities:
+        yield entity._replace(mentions=tuple(m for m in entity.mentions if m not in doubtful or m == entity.main))
 
 
 def link_curve(pronoun: str) -> str:
@@ -134,4 +145,5 @@ def _mention(outline: Outline, mention: FoundMention, speaker: str) -> Mention:
     kind: Any = "pronoun" if mention.form else "name" if mention.is_name else "nominal"
     animacy: Any = "animate" if is_person else "inanimate" if gender == "neuter" else "unknown"
     head, quoted = head_word(mention.text) if kind == "nominal" else mention.text, bool(outline.quoted[mention.span[0]])
-    return Mention(mention.span, kind, gender, number, animacy, speaker, mention.likelihood, head, quoted=quoted)
+    joins = number == "plural" and bool(_COORDINATION.search(mention.text))
+    return Mention(mention.span, kind, gender, number, animacy, speaker, mention.likelihood, head, joins, quoted)

@@ -10,7 +10,7 @@ from ..records.hints import KnownEntity
 from ..records.offsets import Offsets
 from .history import TRAITS, same_entity
 from .ledger import Cluster, FoundMention, Ledger
-from .names import are_different_people, wording_worth
+from .names import are_different_people, is_short_for, wording_worth
 from .passages import Scores, Settled
 from .queries import FORMS, Key, Kind
 
@@ -32,6 +32,7 @@ K = dict(
     softn=0.5,
     direct=0.5,
     usage=0.2,
+    short=1.0,
 )
 _GENDERS = {"他": "male", "她": "female", "她们": "female", "它": "neuter", "它们": "neuter"}
 _NAMES_ITSELF = re.compile("(?:(?<=我)就?是|(?:原来|本来)?(?:名叫|叫做|叫|原名|本名|的名字[是叫]))$")
@@ -99,13 +100,14 @@ class Decoder:
         span, form = queries.span(i), FORMS[queries.form[i]]
         blurred = bool(queries.outline.blurred[span[0]])
         known = self.known.get(span)
-        traits = np.maximum(scores.traits[i], np.equal(TRAITS, "name") & bool(known))
-        mention = FoundMention(span, queries.texts[i], form, float(scores.likelihoods[i]), traits, blurred)
+        mention = FoundMention(span, queries.texts[i], form, float(scores.likelihoods[i]), scores.traits[i], blurred)
         chances = self._chances(i)
         alone = max(1 - float(chances.sum()), 1e-6)
         for column in np.flatnonzero(chances > 1e-4).tolist():
             chances[column] *= _fit(mention, known, ledger.clusters[self.entities[column]])
         chances[chances <= 1e-4] = 0
+        if len(namesakes := self._namesakes(mention, chances)) == 1:
+            chances[namesakes] *= K["short"]
         chances, alone = chances / (chances.sum() + alone), alone / (chances.sum() + alone)
         entity = self._certain_entity(i, mention, known)
         if entity is not None:
@@ -135,6 +137,12 @@ class Decoder:
             ledger.by_name[mention.text] = entity
         if known:
             ledger.clusters[entity].known, ledger.by_known[known] = known, entity
+
+    def _namesakes(self, mention: FoundMention, chances: np.ndarray) -> list[int]:
+        """The columns of the candidates whose name the mention may be short for."""
+        columns = np.flatnonzero(chances).tolist() if mention.is_name and mention.trait("person") > 0.5 else []
+        clusters = {column: self.ledger.clusters[self.entities[column]] for column in columns}
+        return [k for k, cluster in clusters.items() if any(is_short_for(mention.text, name) for name in cluster.names)]
 
     def _certain_entity(self, i: int, mention: FoundMention, known: KnownEntity | None) -> int | None:
         """Names are joined first. The corpus links no predicate, so 我是何勇 is joined by rule."""
@@ -189,7 +197,7 @@ class Decoder:
                 probability,
                 None if antecedent is None else queries.span(antecedent),
                 None if noun is None else queries.span(noun),
-                0.0 if noun is None else float(same[i, noun]),
+                0.0 if noun is None else 1.0 if queries.span(noun) in self.known else float(same[i, noun]),
                 scores.traits[i],
                 scores.places.get(i),
                 self._rivals(i, chances, same[i]),

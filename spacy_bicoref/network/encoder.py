@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..archive import Archive
-from ..encoder.changes import UNCHANGED, Changes
-from ..encoder.runtime import DEFAULT_ENCODER, find_encoder, open_session, start_session, uses_gpu
+from ..encoder.runtime import DEFAULT_ENCODER, KeyedArrays, find_encoder, open_session, start_session, uses_gpu
 from .windows import Window, plan_windows
 
 
@@ -35,13 +35,9 @@ class Encoder:
         self.archive, self.taps, self.on_gpu = archive, Taps(**archive.values["taps"]), uses_gpu()
         words = archive.values.get("vocabulary", ())
         self.folder = None if words else find_encoder(published or DEFAULT_ENCODER)
-        self.changes = UNCHANGED if words else Changes.of(archive.arrays)
+        self._own = KeyedArrays.of(archive.arrays)
         vocabulary = str(self.folder / "vocab.txt") if self.folder else {word: i for i, word in enumerate(words)}
         self.tokenizer = BertWordPieceTokenizer(vocabulary, lowercase=True)
-        self._sessions: dict[int, Any] = {}  # by process: threads do not survive a fork
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_sessions": {}}
 
     def __call__(self, text: str, start: int = 0) -> list[EncodedWindow]:
         """Read a text, whose offsets count from `start`."""
@@ -57,13 +53,16 @@ class Encoder:
 
     def _session(self) -> Any:
         if self.folder:
-            return open_session(self.folder, self.on_gpu, os.getpid(), self.changes)
-        if os.getpid() not in self._sessions:
-            from ..encoder.graph import build_graph
+            return open_session(self.folder, self.on_gpu, os.getpid(), self._own)
+        return _thinned_session(self._own, max(self.taps.states), self.on_gpu, os.getpid())
 
-            graph = build_graph(unpack_weights(self.archive.arrays), max(self.taps.states), not self.on_gpu)
-            self._sessions[os.getpid()] = start_session(graph.SerializeToString(), self.on_gpu)
-        return self._sessions[os.getpid()]
+
+@lru_cache(maxsize=4)
+def _thinned_session(packed: KeyedArrays, layers: int, on_gpu: bool, process: int) -> Any:
+    """`process` keys the cache because a session's threads do not survive a fork."""
+    from ..encoder.graph import build_graph
+
+    return start_session(build_graph(unpack_weights(packed.arrays), layers, not on_gpu).SerializeToString(), on_gpu)
 
 
 def character_states(windows: Sequence[EncodedWindow]) -> np.ndarray:

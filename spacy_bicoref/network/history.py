@@ -14,6 +14,7 @@ from .queries import Kind, Queries
 
 NOTHING = -1  # in place of a query
 TRAITS = ("person", "name", "male", "female", "neuter", "plural", "possessive", "owner")
+GENDERS = slice(2, 5)  # of TRAITS
 _REACHES = (30, 120, 500)  # characters
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..records.hints import KnownEntity
 from ..records.offsets import Offsets
-from .history import TRAITS
+from .history import GENDERS, TRAITS
 from .passages import Settled
 from .queries import Kind
 
@@ -32,7 +32,7 @@ class FoundMention(NamedTuple):
     @property
     def sex(self) -> np.ndarray:
         """The chances of male, female and neuter."""
-        chances = self.traits[2:5] + 0.01
+        chances = self.traits[GENDERS] + 0.01
         return chances / chances.sum()
 
     @property

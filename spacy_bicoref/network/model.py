@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cache
 
 from ..archive import BUNDLED, Archive
 from ..errors import BicorefError
@@ -23,6 +24,7 @@ from .scorers import Scorers, Widths
 EVIDENCE_VERSION = 1  # of all that the scorers are given; weights are meaningless under another
 
 
+@cache
 def bundled_network(preset: str) -> Archive:
     return Archive.load(BUNDLED / f"network-{preset}.npz")
 
@@ -67,14 +69,14 @@ class Network:
             fixed = [name for name in _beginning_in(names, span) if name[1] <= span[1]]
             passage = read_passage(self.encoder, self.scorers, outline, span, fixed)
             if hints.mentions is not None:
-                passage = passage._replace(
-                    mentions={m: passage.mentions.get(m, 0.5) for m in _beginning_in(given, span)}
-                )
+                kept = [*_beginning_in(given, span), *fixed]
+                passage = passage._replace(mentions={m: passage.mentions.get(m, 0.5) for m in kept})
             texts = {mention: outline.text[slice(*mention)] for mention in passage.mentions}
             context = ledger.context(span[0], texts.values())
             if not texts and not any(old.key[0] <= Kind.PRONOUN for old in context):
                 continue
-            decoder = Decoder(score_passage(self.scorers, outline, passage, context, hints.objects), ledger, known)
+            scores = score_passage(self.scorers, outline, passage, context, known, hints.objects)
+            decoder = Decoder(scores, ledger, known)
             answers += decoder.answers()
             ledger.remember(decoder.settled(), texts)
         return outline, ledger, answers

@@ -17,6 +17,12 @@ def are_different_people(one: str, other: str) -> bool:
     return not set(short) <= set(long) and short.isascii() == long.isascii()
 
 
+def is_short_for(short: str, full: str) -> bool:
+    """Whether a name is another's surname or given name, with or without a title: 老赵, 德海 and 赵先生 for 赵德海."""
+    part, whole = _TITLE.sub("", short), _TITLE.sub("", full)
+    return len(part) < len(whole) and (whole.startswith(part) or (len(part) > 1 and whole.endswith(part)))
+
+
 def wording_worth(text: str, is_name: bool) -> float:
     """Added to a log probability: a full name tells most, and a phrase that points elsewhere least."""
     if re.match("[我你他她它]们?[二两俩三几][位人个]?$", text):

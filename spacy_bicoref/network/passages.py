@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
+from ..records.hints import KnownEntity
 from ..records.offsets import Offsets
 from .attention import pair_attention
 from .encoder import EncodedWindow, Encoder, character_states
-from .history import TRAITS, Neighbours, entity_evidence, find_neighbours
+from .history import GENDERS, TRAITS, Neighbours, entity_evidence, find_neighbours
 from .outline import Outline
 from .pairs import Pairs, find_pairs, pair_evidence
 from .queries import Key, Kind, Queries, clauses_and_quotations, in_order
@@ -85,7 +86,12 @@ def read_passage(
 
 
 def score_passage(
-    scorers: Scorers, outline: Outline, passage: Passage, context: Sequence[Settled], objects: bool
+    scorers: Scorers,
+    outline: Outline,
+    passage: Passage,
+    context: Sequence[Settled],
+    known: Mapping[Offsets, KnownEntity],
+    objects: bool,
 ) -> Scores:
     likelihood_of = {old.key[1]: old.likelihood for old in context if old.key[0] <= Kind.PRONOUN} | passage.mentions
     others = [old.key for old in context if old.key[0] > Kind.PRONOUN]
@@ -94,34 +100,46 @@ def score_passage(
     by_key = {old.key: old for old in context}
     settled = {i: by_key[key] for i, key in enumerate(queries.keys) if key in by_key}
     vectors = scorers.queries(passage.characters, anchors(queries, *passage.seen), query_evidence(queries))
-    known, last = np.zeros((len(queries), len(mentions)), np.float32), dict[int | None, int]()
+    old_links, last = np.zeros((len(queries), len(mentions)), np.float32), dict[int | None, int]()
     for i, old in settled.items():
         vectors[i] = old.vector
         if old.entity is not None and old.entity in last:
-            known[i, last[old.entity]] = 1
+            old_links[i, last[old.entity]] = 1
         if i < len(mentions):
             last[old.entity] = i
     likelihoods = np.array([likelihood_of[span] for span in mentions])
-    traits = expit(scorers.traits(vectors, len(TRAITS)))
-    wordings, name = queries.text_ids(), TRAITS.index("name")
-    traits[:, name] = np.bincount(wordings, traits[:, name])[wordings] / np.bincount(wordings)[wordings]
+    traits = _traits(scorers.traits(vectors, len(TRAITS)), queries, known)
     pairs = find_pairs(queries, likelihoods, np.array([i not in settled for i in range(len(queries))], bool))
     evidence = np.hstack([pair_evidence(queries, pairs), pair_attention(queries.core, pairs, passage.windows)])
-    scores = refined(scorers, scorers.pairs(vectors, pairs, evidence), pairs, find_neighbours(queries), traits, known)
-    parts = np.zeros_like(known)
+    first = scorers.pairs(vectors, pairs, evidence)
+    scores = refined(scorers, first, pairs, find_neighbours(queries), traits, old_links)
+    parts = np.zeros_like(old_links)
     parts[pairs.query, pairs.candidate] = expit(scores.logits[:, 2])
-    links, referents = (known + _table(scores, pairs, column, known.shape) for column in (0, 1))
+    links, referents = (old_links + _table(scores, pairs, column, parts.shape) for column in (0, 1))
     places = _places(scorers.places(passage.characters), passage, queries)
     return Scores(queries, settled, vectors, likelihoods, traits, links, referents, parts, places)
 
 
+def _traits(logits: np.ndarray, queries: Queries, known: Mapping[Offsets, KnownEntity]) -> np.ndarray:
+    """A wording is a name everywhere or nowhere, and the user has the last word."""
+    traits, wordings, name = expit(logits), queries.text_ids(), TRAITS.index("name")
+    traits[:, name] = np.bincount(wordings, traits[:, name])[wordings] / np.bincount(wordings)[wordings]
+    for i in range(queries.mention_count) if known else ():
+        if entity := known.get(queries.span(i)):
+            traits[i, name] = 1
+            if entity.gender != "unknown":
+                traits[i, GENDERS] = np.equal(TRAITS[GENDERS], entity.gender)
+                traits[i, TRAITS.index("person")] = entity.gender != "neuter"
+    return traits
+
+
 def refined(
-    scorers: Scorers, first: PairScores, pairs: Pairs, neighbours: Neighbours, traits: np.ndarray, known: np.ndarray
+    scorers: Scorers, first: PairScores, pairs: Pairs, neighbours: Neighbours, traits: np.ndarray, old_links: np.ndarray
 ) -> PairScores:
-    """The later rounds. `known` [queries, mentions] holds the links that are settled."""
+    """The later rounds. `old_links` [queries, mentions] are those of the settled queries."""
     scores = first
     for _ in range(_ROUNDS):
-        links = known + _table(scores, pairs, 0, known.shape)
+        links = old_links + _table(scores, pairs, 0, old_links.shape)
         scores = scorers.refine(first, entity_evidence(neighbours, pairs, links, traits))
     return scores
 

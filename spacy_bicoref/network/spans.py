@@ -5,13 +5,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..lexicon.dictionary import bundled_dictionary
 from ..records.offsets import Offsets
 from ..text.pronouns import LOOKALIKE, PRONOUN
 
 LONGEST_MENTION = 32  # characters
-_LEAST_LIKELIHOOD, _LEAST_FOR_A_LOOKALIKE = 0.012, 0.2
+_LEAST_LIKELIHOOD, _LEAST_FOR_A_LOOKALIKE, _LEAST_INSIDE_A_WORD = 0.012, 0.9, 0.3
 _NOUNS_PER_CHARACTER = 0.14
 _STOP = re.compile(r"《[^《》\n]*》|([，。；！？：…\n;!?]|,(?!\d))")
+_BARE_CLASSIFIER = re.compile("(?<=[有是了来着过])[个条位](?![人体别性案股子税件例款约文置于]).{2}")  # as in 有个吴先生
 _WORD = re.compile("[A-Za-z]+|[0-9]+")
 _OPENER, _CLOSER = re.compile(r"[\w《〈“@#.]"), re.compile(r"[\w》〉”）)+#%]")
 
@@ -31,10 +33,19 @@ def possible_spans(text: str) -> np.ndarray:
     return np.column_stack([starts[rows, 0], ends[rows, widths]])
 
 
-def find_pronouns(text: str) -> dict[Offsets, bool]:
-    """Each match of a pronoun, and whether it may well be part of another word."""
+def find_pronouns(text: str) -> dict[Offsets, float]:
+    """Each match of a pronoun, and the likelihood that it needs, since it may be part of another word."""
     shadowed = {at for match in LOOKALIKE.finditer(text) for at in range(*match.span())}
-    return {match.span(): match.start() in shadowed for match in PRONOUN.finditer(text)}
+    return {
+        (start, end): _LEAST_FOR_A_LOOKALIKE if start in shadowed else _LEAST_INSIDE_A_WORD * _in_word(text, start, end)
+        for start, end in (match.span() for match in PRONOUN.finditer(text))
+    }
+
+
+def _in_word(text: str, start: int, end: int) -> bool:
+    """Whether a longer word of the dictionary, such as 莫名其妙, holds the span."""
+    spans = ((at, at + size) for size in (3, 4) if size > end - start for at in range(max(0, end - size), start + 1))
+    return any(b <= len(text) and text[a:b] in bundled_dictionary() for a, b in spans)
 
 
 def choose_mentions(
@@ -47,13 +58,12 @@ def choose_mentions(
         (start, end): p for (start, end), p in zip(spans[likely].tolist(), likelihoods[likely].tolist(), strict=True)
     }
     chosen = {
-        span: ranked.get(span, 0.0)
-        for span, doubtful in find_pronouns(text).items()
-        if not doubtful or ranked.get(span, 0.0) > _LEAST_FOR_A_LOOKALIKE
+        span: ranked.get(span, 0.0) for span, least in find_pronouns(text).items() if ranked.get(span, 0.0) >= least
     }
     room = len(chosen) + 6 + _NOUNS_PER_CHARACTER * len(text)
     nouns: dict[int, list[Offsets]] = {}  # by each of their characters
-    for span, likelihood in [*((span, 1.0) for span in fixed), *ranked.items()]:
+    phrases = (((start + bool(_BARE_CLASSIFIER.match(text, start, end)), end), p) for (start, end), p in ranked.items())
+    for span, likelihood in [*((span, 1.0) for span in fixed), *phrases]:
         rivals = {rival for at in range(*span) for rival in nouns.get(at, ())}
         if span in chosen or PRONOUN.fullmatch(text[slice(*span)]):
             continue

@@ -46,16 +46,6 @@ def join_names(parse: Parse, names: Sequence[Offsets]) -> Parse:
         result.entity_starts.append(last > first or parse.entity_starts[first])
         result.sentence_ids.append(parse.sentence_ids[first])
     result.heads = [position[head] for head in result.heads]
-    _open_cycles(result, [position[first] for first in lasts])
+    # A name that was cut across two branches can end up above its own head.
+    result.open_cycles(position[first] for first in lasts)
     return result
-
-
-def _open_cycles(parse: Parse, joined: Sequence[int]) -> None:
-    """A name that was cut across two branches can end up above its own head. It becomes a root then."""
-    for name in joined:
-        token, seen = parse.heads[name], {name}
-        while token not in seen:
-            seen.add(token)
-            token = parse.heads[token]
-        if token == name:
-            parse.heads[name], parse.deps[name] = name, "ROOT"

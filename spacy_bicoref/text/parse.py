@@ -1,5 +1,6 @@
 """A parsed text in either language, as plain lists that are quick to walk."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,6 +29,16 @@ class Parse:
 
     def end(self, token: int) -> int:
         return self.starts[token] + len(self.words[token])
+
+    def open_cycles(self, tokens: Iterable[int]) -> None:
+        """Each of the tokens that is above its own head becomes a root."""
+        for own in tokens:
+            token, seen = self.heads[own], {own}
+            while token not in seen:
+                seen.add(token)
+                token = self.heads[token]
+            if token == own:
+                self.heads[own], self.deps[own] = own, "ROOT"
 
     @cached_property
     def children(self) -> list[list[int]]:

@@ -115,7 +115,7 @@ def test_bad_records_are_reported_and_the_rest_resolved(run, jsonl):
         (["--model", "zh_core_web_xl"], "python -m spacy download zh_core_web_xl"),
         (["--model", "."], "not a spaCy pipeline"),
         (["--model", "blank:zh", "--method", "ranker"], "not a Chinese pipeline with a parser"),
-        (["--format", "xml"], "table, text, jsonl"),
+        (["--format", "xml"], "Use one of: table, text"),
         (["--preset", "slow"], "fast, accurate"),
         (["--method", "guess"], "ranker"),
         (["--threshold", "50"], "from 0 to 1"),

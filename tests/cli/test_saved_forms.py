@@ -32,12 +32,10 @@ FORMS = {
     "indents": ("".join(f"　　{p}\n\n" for p in PARAGRAPHS), "utf-8"),
     "wrapped": (wrapped(20), "utf-8"),
     "wrapped through a pronoun": (wrapped(10), "utf-8"),
-    "title": (f"第一章　车站\n作者：佚名\n\n{TEXT}", "utf-8"),
-    "title that names someone": (f"王芳的电脑\n{TEXT}", "utf-8"),
     "ascii quotes": (TEXT.translate(str.maketrans("“”‘’", "\"\"''")), "utf-8"),
     "corner quotes": (TEXT.translate(str.maketrans("“”‘’", "「」『』")), "utf-8"),
     "spaces": (re.sub("(..)", r"\1 ", TEXT), "utf-8"),
-    "all at once": (("车站\n\n" + wrapped(24, "　　")).replace("\n", "\r\n"), "gbk"),
+    "all at once": (wrapped(24, "　　").replace("\n", "\r\n"), "gbk"),
 }
 
 
@@ -61,6 +59,15 @@ def test_same_links(run, text, encoding):
     _, expected = resolved(run, TEXT.encode())
     assert len(expected) >= 7
     assert resolved(run, text.encode(encoding)) == (text, expected)
+
+
+@pytest.mark.parametrize("title", ["第一章　车站\n作者：佚名\n\n", "王芳的电脑\n"])
+def test_a_title_changes_no_referent(run, title):
+    """The network reads it as context, so scores may move."""
+    plain, titled = ([(row[0], row[2:]) for row, _ in resolved(run, text.encode())[1]] for text in (TEXT, title + TEXT))
+    assert [(at, [name for name, _ in names]) for at, names in titled] == [
+        (at, [name for name, _ in names]) for at, names in plain
+    ]
 
 
 def test_a_title_counts_where_it_alone_names_the_referent(run):

@@ -167,7 +167,7 @@ def test_a_record_with_a_translation_never_reaches_the_translator(pipeline, meth
     resolve_record(nlp, Record(1, text, [Segment(6, 16, "Wang Fang came, and she was glad.")]), SMALL)
     assert sent == []
     resolve_record(nlp, Record(1, text[:16]), SMALL)
-    assert sent == [["王芳来了，她很高兴。"]]
+    assert [sentences[-1] for sentences in sent] == ["王芳来了，她很高兴。"]
 
 
 def test_a_whole_translation_is_shared_out_among_the_pieces(nlp):

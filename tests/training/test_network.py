@@ -6,7 +6,7 @@ import pytest
 from spacy_bicoref import BicorefError
 from spacy_bicoref.archive import Archive
 from spacy_bicoref.corpus.document import Document, LabelledOmission
-from spacy_bicoref.encoder.changes import UP, Changes
+from spacy_bicoref.encoder.changes import UP, with_changes
 from spacy_bicoref.model import ModelSettings
 from spacy_bicoref.network.encoder import Encoder, unpack_weights
 from spacy_bicoref.network.model import Network
@@ -74,7 +74,7 @@ def test_changed_layers_give_what_the_runtime_gives_for_the_changed_weights(netw
         if name.endswith(UP):
             torch.nn.init.normal_(weight, std=0.05)
     changed = network_of()
-    changed.encoder = Encoder(Archive(Changes.of(layers.changes()).applied(weights), network.encoder.archive.values))
+    changed.encoder = Encoder(Archive(with_changes(weights, layers.changes()), network.encoder.archive.values))
     example = example_of(changed, DOCUMENT)
     assert np.abs(example.states - example_of(network, DOCUMENT).states).mean() > 0.1
     assert_reads_as_stored(layers, example)

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from ...archive import Archive
 from ...corpus.document import Document
+from ...encoder.changes import with_changes
 from ...encoder.runtime import read_weights
 from ...network.calibration import Calibration
 from ...network.encoder import Encoder, Taps, pack_weights
@@ -62,7 +63,7 @@ class NetworkTrainer:
     def tuned(self, base: Archive, documents: Sequence[Document], settings: Hyperparameters) -> Archive:
         """The published encoder's upper layers learn together with the scorers."""
         encoder, weights = self._parts(base)
-        assert encoder.folder and not encoder.changes.factors, "only the published encoder is tuned"
+        assert encoder.folder and not encoder.archive.arrays, "only the published encoder is tuned"
         examples, layers = self.examples(documents, encoder, weights), UpperLayers(read_weights(encoder.folder))
         tuned = self._fit(weights, examples, settings, layers)
         return _archive("accurate", Archive(layers.changes(), encoder.archive.values), tuned)
@@ -84,7 +85,7 @@ class NetworkTrainer:
         encoder, weights = self._parts(teacher)
         assert encoder.folder, "only the full encoder is thinned"
         examples = self.examples(documents, encoder, weights, teaches=True)
-        full = encoder.changes.applied(read_weights(encoder.folder))
+        full = with_changes(read_weights(encoder.folder), encoder.archive.arrays)
         sample = examples.sample(_PRUNING_CHARACTERS)
         texts = [encoded.window.ids for example in sample for encoded in example.windows]
         spared = favourite_heads(weights, sample)
