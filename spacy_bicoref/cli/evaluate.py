@@ -99,7 +99,7 @@ def score(
     from ..evaluation.reference_scores import ResolutionTally, resolution_tally
 
     total, resolver = ResolutionTally(), resolver_of(nlp)
-    if resolver and not resolver.model.needs_english:  # aligning would take time and an English pipeline, in vain
+    if resolver and not resolver.coref_model.needs_english:  # aligning would take time and an English pipeline, in vain
         translation = "none"
     for document in tqdm(documents, unit="text", disable=None, leave=False):
         try:

@@ -94,7 +94,7 @@ def _network_trainer(
     require_extra("train", "torch")
     from ..training.network.teaching import network_teacher
 
-    return network_teacher(cast("Network", resolver.model), values, cache, from_scratch)
+    return network_teacher(cast("Network", resolver.coref_model), values, cache, from_scratch)
 
 
 def _ranker_trainer(
@@ -113,7 +113,7 @@ def _ranker_trainer(
             samples, tuning = trainer.samples(documents), trainer.samples(dev)
         if from_scratch:
             return trainer.train(samples, tuning, bundled_weights().pair_resolvers.english).to_archive()
-        return trainer.adapt(cast("RankerModel", resolver.model).weights, samples, tuning).to_archive()
+        return trainer.adapt(cast("RankerModel", resolver.coref_model).weights, samples, tuning).to_archive()
 
     return run
 

@@ -45,12 +45,12 @@ class BilingualPronoun(ChinesePipe):
     def hints_with_english(self, doc: Doc, reading: Reading) -> tuple[Hints, Aligning | None]:
         """The dictionary's English is the user's to read even where the model has no use for it."""
         hints, (english, is_real) = self.hints_after_detector(doc, reading), self.translating(doc, reading, reuse=True)
-        shown = english if is_real or self.model.needs_english else None
+        shown = english if is_real or self.coref_model.needs_english else None
         return replace(hints, spelling=self.spelling, english=shown), english
 
     def infer(self, doc: Doc, reading: Reading) -> Prediction:
         text, (hints, english) = reading.cleaned.text, self.hints_with_english(doc, reading)
-        resolution = self.model.resolve(text, hints, self.threshold) if text else Resolution()
+        resolution = self.coref_model.resolve(text, hints, self.threshold) if text else Resolution()
         side = english(resolution.mentions) if english else None
         cleaned, mismatches = reading.cleaned, []
         if side and not side.from_dictionary:

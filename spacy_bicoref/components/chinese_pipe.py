@@ -55,7 +55,7 @@ class ChinesePipe(BicorefPipe):
         if method is not None:
             check_choice("method", method, methods())
         self.method = method
-        vars(self).pop("model", None)
+        vars(self).pop("coref_model", None)
 
     @cached_property
     def archive(self) -> Archive | None:
@@ -63,17 +63,18 @@ class ChinesePipe(BicorefPipe):
         return None if self.weights is None else read_weights(self.weights)
 
     @cached_property
-    def model(self) -> Model:
+    def coref_model(self) -> Model:
+        """Not named `model`, which spaCy reads in `add_pipe`, before a saved pipeline has given its weights."""
         return build_model(self.method, self.preset, self.encoder, self.archive)
 
     def to_archive(self) -> Archive:
-        return self.archive or self.model.to_archive()
+        return self.archive or self.coref_model.to_archive()
 
     def from_archive(self, archive: Archive) -> None:
-        self.model, self.archive = build_model(self.method, self.preset, self.encoder, archive), archive
+        self.coref_model, self.archive = build_model(self.method, self.preset, self.encoder, archive), archive
 
     def read(self, docs: Sequence[Doc]) -> Sequence[Reading | None]:
-        return read_docs(self.nlp, docs, self.model.needs_parse)
+        return read_docs(self.nlp, docs, self.coref_model.needs_parse)
 
     def cast(self, doc: Doc) -> Cast:
         """Compiled again only when a Doc's entities differ from those of the one before."""
@@ -87,7 +88,7 @@ class ChinesePipe(BicorefPipe):
 
     def hints(self, doc: Doc, reading: Reading) -> Hints:
         """What the user said."""
-        return Hints(reading.speakers, self.cast(doc), parse=reading.parse() if self.model.needs_parse else None)
+        return Hints(reading.speakers, self.cast(doc), parse=reading.parse() if self.coref_model.needs_parse else None)
 
     def hints_after_detector(self, doc: Doc, reading: Reading) -> Hints:
         """With the detector's mentions as the user left them. Its records tell its group from one of the user's."""
@@ -119,7 +120,7 @@ class ChinesePipe(BicorefPipe):
 
     def provenance(self, reading: Reading, hints: Hints) -> Provenance:
         known = list(dict.fromkeys(hints.entities.find(reading.cleaned.text).values()))
-        name = model_name(self.method, self.preset, self.archive) if self.model.gives_chains else ""
+        name = model_name(self.method, self.preset, self.archive) if self.coref_model.gives_chains else ""
         return Provenance(self.preset, known, name)
 
     def fit_tokens(self, doc: Doc, reading: Reading | None, spans: Sequence[Offsets]) -> None:

@@ -52,11 +52,11 @@ def explain(nlp: Language, pronoun: Span | Token, top: int = 3) -> Explanation:
     start, end = cleaned.from_original(span.start_char, span.end_char)
     mentions: Sequence[Mention] = cleaned.applied(stored_resolution(doc)).mentions
     if not mentions and start < end:
-        mentions = resolver.model.find_mentions(cleaned.text, hints, None)
+        mentions = resolver.coref_model.find_mentions(cleaned.text, hints, None)
     found = [m.span for m in mentions if m.kind == "pronoun" and m.span[0] < end and start < m.span[1]]
     if not found:
         raise BicorefError(f'"{span.text}" is not a pronoun here. Pass one of doc.spans["pronouns"].')
-    weighed = resolver.model.weigh_candidates(cleaned.text, hints, found[0])
+    weighed = resolver.coref_model.weigh_candidates(cleaned.text, hints, found[0])
     candidates = [
         Candidate(covering_span(doc, cleaned.to_original(*one.span)), *one[1:5], list(one.evidence))
         for one in weighed[:top]

@@ -40,9 +40,9 @@ def resolved_chat(nlp: Language, turns: Turns, entities: Sequence[Mapping[str, A
     doc = nlp.make_doc(text)
     doc._.speakers, doc._.known_entities = speakers, entities
     keep_from_translator(doc)
-    if resolver.model.needs_parse:
+    if resolver.coref_model.needs_parse:
         doc = nlp(doc, disable=nlp.pipe_names[pipes.index(resolver) :])
-    (reading,) = read_docs(nlp, [doc], resolver.model.needs_parse)
+    (reading,) = read_docs(nlp, [doc], resolver.coref_model.needs_parse)
     hints = replace(resolver.hints_with_english(doc, reading)[0], spelling="loose", objects=True)
-    resolution = resolver.model.resolve(reading.cleaned.text, hints, resolver.threshold)
+    resolution = resolver.coref_model.resolve(reading.cleaned.text, hints, resolver.threshold)
     return Source(text, reading.cleaned, resolution, reading.speakers), speakers[-1]

@@ -13,7 +13,7 @@ from .storage import covering_span
 class MentionDetector(ChinesePipe):
     def infer(self, doc: Doc, reading: Reading) -> tuple[Reading, Resolution, Provenance]:
         text, hints = reading.cleaned.text, self.hints(doc, reading)
-        found = Resolution(tuple(self.model.find_mentions(text, hints, self.threshold) if text else ()))
+        found = Resolution(tuple(self.coref_model.find_mentions(text, hints, self.threshold) if text else ()))
         return reading, reading.cleaned.restored(found), self.provenance(reading, hints)
 
     def annotate(self, doc: Doc, prediction: tuple[Reading, Resolution, Provenance]) -> None:

@@ -111,7 +111,7 @@ class ChineseSieves(_Sieves, ChinesePipe):
                 hints = replace(hints, entities=Cast(run.known))
         runs = filter(None, (run, stored_provenance(doc, "detected")))
         preset = "accurate" if "accurate" in (self.preset, *(one.preset for one in runs)) else "fast"
-        detector = cast("RankerModel", self.model).detector
+        detector = cast("RankerModel", self.coref_model).detector
         model = ChineseSieveModel(detector, self.parameters, preset, self.closed, self.newswire)
         return reading, reading.cleaned.restored(model.resolve(reading.cleaned.text, hints))
 

@@ -18,7 +18,9 @@ class TranslationAligner(ChinesePipe):
         self.translating = translating
 
     def infer(self, doc: Doc, reading: Reading) -> tuple[Reading, Resolution, EnglishSide | None]:
-        mentions = tuple(self.model.find_mentions(reading.cleaned.text, self.hints_after_detector(doc, reading), None))
+        mentions = tuple(
+            self.coref_model.find_mentions(reading.cleaned.text, self.hints_after_detector(doc, reading), None)
+        )
         english, _ = self.translating(doc, reading, reuse=False)
         return reading, reading.cleaned.restored(Resolution(mentions)), english(mentions) if english else None
 

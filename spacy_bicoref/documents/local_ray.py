@@ -15,6 +15,7 @@ _PRIVATE = {
     # machine's address, and listens on that, even when it is given 127.0.0.1.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
 }
+_SPARING = {"RAY_DATA_PARQUET_FOOTER_NUM_ACTORS": "1"}  # eight more processes take longer to start than to read
 
 
 def import_ray() -> ModuleType:
@@ -28,7 +29,7 @@ def import_ray() -> ModuleType:
 @contextmanager
 def local_ray(workers: int) -> Iterator[None]:
     """With one CPU more than the workers take, for the tasks that read and write."""
-    with patch.dict(os.environ, _PRIVATE):
+    with patch.dict(os.environ, _PRIVATE | _SPARING):
         ray = import_ray()
         if ray.is_initialized():
             raise BicorefError("Ray is already running in this process. Use that instance, or shut it down first.")

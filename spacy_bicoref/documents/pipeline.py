@@ -85,7 +85,7 @@ def load_pipeline(options: Options, chains: bool = False) -> Language:
     resolver = resolver_of(nlp)
     assert resolver is not None
     resolver.use_method(options.method or resolver.method)
-    needs_parse = resolver.model.needs_parse or (chains and not resolver.model.gives_chains)
+    needs_parse = resolver.coref_model.needs_parse or (chains and not resolver.coref_model.gives_chains)
     if needs_parse and not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
         if not options.model:
             return load_pipeline(replace(options, model=DEFAULT_PARSER), chains)

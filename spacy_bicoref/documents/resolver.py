@@ -45,7 +45,7 @@ def resolve_record(
     if not text:
         return Result(source=Source.of(record.text, Resolution()))
     resolver = resolver_of(nlp)
-    gives_chains = bool(resolver and resolver.model.gives_chains)
+    gives_chains = bool(resolver and resolver.coref_model.gives_chains)
     title = 0 if chains or gives_chains or record.speakers else _idle_title(nlp, text)
     reader = _Reader(nlp, record, cleaned, options, in_parts=bool(title) or len(text) > options.piece_size)
     for piece in cut_pieces(text, options.piece_size, title):

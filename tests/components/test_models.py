@@ -125,7 +125,7 @@ def test_a_parsed_pipeline_is_run_once_and_still_gives_the_dictionarys_english(p
     doc = nlp(TEXT)
     assert entities(doc) == ENTITIES and "Li Ming" in doc._.translation[0].text
     assert {a.chinese.text: a.english for a in doc._.mention_alignments}["王芳"] == "Wang Fang"
-    hints = nlp.get_pipe("bilingual_pronoun").model.hints
+    hints = nlp.get_pipe("bilingual_pronoun").coref_model.hints
     assert hints.parse is None and hints.english is None
 
 
@@ -134,7 +134,7 @@ def test_a_real_translation_reaches_the_model():
     doc = nlp.make_doc("李明见到了王芳。她很高兴。")
     doc._.translation = "Li Ming met Wang Fang. She was very happy."
     mentions = stored_resolution(nlp(doc)).mentions
-    side = nlp.get_pipe("bilingual_pronoun").model.hints.english(mentions)
+    side = nlp.get_pipe("bilingual_pronoun").coref_model.hints.english(mentions)
     assert [side.mentions[c.mention].text for c in side.counterparts] == ["Li Ming", "Wang Fang", "She"]
 
 
@@ -164,7 +164,7 @@ def test_weights_choose_the_model_whatever_the_default(tmp_path, monkeypatch):
     monkeypatch.setitem(DEFAULT_METHODS, "fast", "toy")
     assert entities(blank(bilingual_pronoun={})(TEXT)) == ENTITIES
     for nlp in (blank(bilingual_pronoun={"weights": RANKER_WEIGHTS}), spacy.load(tmp_path / "saved")):
-        assert nlp.get_pipe("bilingual_pronoun").model.method == "ranker"
+        assert nlp.get_pipe("bilingual_pronoun").coref_model.method == "ranker"
     with pytest.raises(BicorefError, match="the ranker's"):
         blank(bilingual_pronoun={"weights": RANKER_WEIGHTS, **TOY})(TEXT)
 

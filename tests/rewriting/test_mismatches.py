@@ -25,7 +25,7 @@ def translated(labelled, en):
 
     def run(marked, translation):
         text, resolution = labelled(marked)
-        resolver.model = LabelledModel(resolution)
+        resolver.coref_model = LabelledModel(resolution)
         doc = nlp.make_doc(text)
         doc._.translation = translation
         return nlp(doc)
