@@ -11,16 +11,15 @@ from ..records.offsets import Offsets
 from ..records.resolution import Entity, Gender, Link, Mention, Number, Omission, Quotation, Resolution
 from ..text.speech import whole_quotations
 from .calibration import Calibration
-from .decoding import Answer, K
+from .decoding import Answer
 from .gloss import head_word
 from .history import TRAITS
-from .ledger import Cluster, FoundMention
-from .names import wording_worth
+from .ledger import SPELT_GENDERS, Cluster, FoundMention
+from .names import is_short_for, wording_worth
 from .outline import FILLER, NARRATOR, Outline
 from .queries import Kind
 
 _SURE = 0.75  # of a trait that no pronoun shows
-_SPELLINGS: dict[str, Gender] = {"他": "male", "她": "female", "她们": "female", "它": "neuter", "它们": "neuter"}
 _GENDERS: tuple[Gender, ...] = ("male", "female", "neuter")
 _LEAST_FOR_A_SPEAKER = 0.1
 _COORDINATION = re.compile(".(?<!共)[和与及、跟][^的]+$")
@@ -33,17 +32,19 @@ def assemble(
     names = {span for entity in entities for span in entity.names}
 
     def referent(answer: Answer) -> Offsets | None:
-        """A name where the entity has one, also if that is pages away."""
-        entity = entities[answer.entity]
-        has_noun = any(not mention.form for mention in clusters[answer.entity].mentions) if not answer.noun else True
-        use_main = (entity.names and answer.noun not in names and K["main"]) or (not answer.noun and has_noun)
-        return entity.main if use_main else answer.noun
+        """A name where the entity has one, also if that is pages away, and the full one for a short one."""
+        entity, noun = entities[answer.entity], answer.noun
+        if noun is None:
+            return entity.main if any(not mention.form for mention in clusters[answer.entity].mentions) else None
+        if noun not in names:
+            return entity.main if entity.names else noun
+        is_short = is_short_for(*(outline.text[start:end] for start, end in (noun, entity.main)))
+        return entity.main if is_short and not clusters[answer.entity].known else noun
 
     links, omissions, spoken = [], [], {}
     for answer in answers:
         (kind, span), noun = answer.key, referent(answer)
         if kind == Kind.PRONOUN:
-            noun = None if answer.noun and answer.noun_probability < K["unsure"] else noun
             links += _link(outline, answer, noun, clusters[answer.entity], calibration)
         elif not (named := noun or answer.antecedent):
             continue
@@ -128,7 +129,7 @@ def _attributes(mentions: Sequence[FoundMention]) -> tuple[Gender, Number, bool]
     """Pronouns decide where they can, and the scorers' traits elsewhere."""
     nouns = [mention for mention in mentions if not mention.form] or mentions
     traits = dict(zip(TRAITS, np.mean([mention.traits for mention in nouns], axis=0).tolist(), strict=True))
-    spelt = [_SPELLINGS[m.form] for m in mentions if m.form in _SPELLINGS and not m.blurred]
+    spelt = [SPELT_GENDERS[m.form] for m in mentions if m.form in SPELT_GENDERS and not m.blurred]
     plural = [m.form.endswith(("们", "双方")) for m in mentions if m.form[:1] in tuple("我你他她它双")]
     share = np.mean([traits["plural"], *plural])
     number: Number = "plural" if share > _SURE else "singular" if share < 0.5 else "unknown"

@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 from scipy.special import expit, logit
 
-CURVES = ("third person", "other pronoun", "omission", "quotation")
-
 
 class Calibration(NamedTuple):
     curves: Mapping[str, Sequence[float]] = {}  # a slope and an intercept in log odds
-    link_threshold: float = 0.2
+    link_threshold: float = 0.15
     omission_threshold: float = 0.35
 
     def score(self, curve: str, probability: float) -> float:

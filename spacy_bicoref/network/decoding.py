@@ -2,39 +2,28 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from ..records.hints import KnownEntity
 from ..records.offsets import Offsets
+from .calibration import log_odds
 from .history import TRAITS, same_entity
-from .ledger import Cluster, FoundMention, Ledger
+from .ledger import SPELT_GENDERS, Cluster, FoundMention, Ledger
 from .names import are_different_people, is_short_for, wording_worth
 from .passages import Scores, Settled
 from .queries import FORMS, Key, Kind
 
-K = dict(
-    referent=0.5,
-    soft=0.5,
-    clash=0.05,
-    noun=0.4,
-    pron=0.6,
-    name=2.0,
-    gap=0.0,
-    parts=0.4,
-    other=0.02,
-    main=1,
-    traits=1,
-    alias=2.0,
-    unsure=0.3,
-    like=0.3,
-    softn=0.5,
-    direct=0.5,
-    usage=0.2,
-    short=1.0,
-)
-_GENDERS = {"他": "male", "她": "female", "她们": "female", "它": "neuter", "它们": "neuter"}
+_AMONG_NOUNS = 0.5  # the weight of the choice among nouns alone, against the chain of links
+_DOUBT_PASSED_ON = 0.6  # the share of a mention's belief that follows its chances; the rest follows its choice
+_TO_JOIN, _TO_JOIN_AS_AN_ALIAS = 0.5, 3.0  # the least odds against beginning an entity; a wrong alias harms most
+_NAMESAKE = 5.0  # added to the odds of the one person whose name a name may be short for
+_OTHER_SPELLING, _OTHER_NAME = 0.05, 0.02  # what is left of the odds after such a clash
+_NOUN_IN_A_SCORE = 0.6  # the chance of the noun foretells a right referent better than that of the entity
+_PART = 0.4  # the least probability of each part of a split antecedent
 _NAMES_ITSELF = re.compile("(?:(?<=我)就?是|(?:原来|本来)?(?:名叫|叫做|叫|原名|本名|的名字[是叫]))$")
 
 
@@ -43,10 +32,9 @@ class Answer(NamedTuple):
 
     key: Key
     entity: int
-    probability: float  # of the entity
+    probability: float  # of the entity, and of the noun
     antecedent: Offsets | None  # None for an entity's first mention, unless a noun follows
     noun: Offsets | None  # the entity's mention that names it best here
-    noun_probability: float
     traits: np.ndarray
     place: int | None
     rivals: list[tuple[Offsets, float]]  # a mention of each likely entity, the chosen one too
@@ -92,8 +80,8 @@ class Decoder:
         # The referent is chosen apart from the chain of links, among the nouns alone.
         by_nouns = self.scores.referents[i] @ self.beliefs
         if self.queries.kind[i] == Kind.NOUN:
-            return np.where(self.has_noun, chances + K["direct"] * (by_nouns - chances), chances)
-        return chances + K["referent"] * (by_nouns - by_nouns.sum() * chances)
+            return np.where(self.has_noun, chances + _AMONG_NOUNS * (by_nouns - chances), chances)
+        return chances + _AMONG_NOUNS * (by_nouns - by_nouns.sum() * chances)
 
     def _place_mention(self, i: int) -> None:
         queries, scores, ledger = self.queries, self.scores, self.ledger
@@ -103,33 +91,22 @@ class Decoder:
         mention = FoundMention(span, queries.texts[i], form, float(scores.likelihoods[i]), scores.traits[i], blurred)
         chances = self._chances(i)
         alone = max(1 - float(chances.sum()), 1e-6)
+        if len(namesakes := self._namesakes(mention)) == 1:
+            chances[namesakes] += _NAMESAKE
         for column in np.flatnonzero(chances > 1e-4).tolist():
             chances[column] *= _fit(mention, known, ledger.clusters[self.entities[column]])
         chances[chances <= 1e-4] = 0
-        if len(namesakes := self._namesakes(mention, chances)) == 1:
-            chances[namesakes] *= K["short"]
         chances, alone = chances / (chances.sum() + alone), alone / (chances.sum() + alone)
         entity = self._certain_entity(i, mention, known)
         if entity is not None:
             chances, alone = np.eye(1, len(chances), self.columns.setdefault(entity, i), np.float32)[0], 0
-        elif (
-            chances.any()
-            and chances.max()
-            > alone
-            * K[
-                "pron"
-                if form
-                else "noun"
-                if mention.text in ledger.clusters[self.entities[chances.argmax()]].wordings
-                else "alias"
-            ]
-        ):
+        elif chances.any() and chances.max() > alone * self._least_odds(mention, int(chances.argmax())):
             entity = int(self.entities[chances.argmax()])
         else:
             entity = len(ledger.clusters)
             ledger.clusters.append(Cluster(parts=self._parts(i)))
         self.entities[i], self.chances[i], column = entity, chances, self.columns.setdefault(entity, i)
-        self.beliefs[i] = K["soft" if form else "softn"] * chances
+        self.beliefs[i] = _DOUBT_PASSED_ON * chances
         self.beliefs[i, column] += 1 - self.beliefs[i].sum()
         self.has_noun[column] |= not form
         ledger.clusters[entity].add(mention)
@@ -138,11 +115,15 @@ class Decoder:
         if known:
             ledger.clusters[entity].known, ledger.by_known[known] = known, entity
 
-    def _namesakes(self, mention: FoundMention, chances: np.ndarray) -> list[int]:
-        """The columns of the candidates whose name the mention may be short for."""
-        columns = np.flatnonzero(chances).tolist() if mention.is_name and mention.trait("person") > 0.5 else []
-        clusters = {column: self.ledger.clusters[self.entities[column]] for column in columns}
-        return [k for k, cluster in clusters.items() if any(is_short_for(mention.text, name) for name in cluster.names)]
+    def _least_odds(self, mention: FoundMention, column: int) -> float:
+        is_alias = not mention.form and mention.text not in self.ledger.clusters[self.entities[column]].wordings
+        return _TO_JOIN_AS_AN_ALIAS if is_alias else _TO_JOIN
+
+    def _namesakes(self, mention: FoundMention) -> list[int]:
+        """The columns of the people whose name the mention may be short for."""
+        people = self.columns.items() if mention.is_personal_name else ()
+        clusters = self.ledger.clusters
+        return [column for k, column in people if any(is_short_for(mention.text, name) for name in clusters[k].names)]
 
     def _certain_entity(self, i: int, mention: FoundMention, known: KnownEntity | None) -> int | None:
         """Names are joined first. The corpus links no predicate, so 我是何勇 is joined by rule."""
@@ -156,8 +137,8 @@ class Decoder:
         said = _NAMES_ITSELF.search(text, max(0, start - 5), start)
         if said and not text[end : end + 1].isalnum():
             for j in np.flatnonzero(self.queries.end[:i] == said.start()).tolist():
-                # Someone who has a name already may be calling for another.
-                if not self.ledger.clusters[self.entities[j]].names or re.search("[名原本]", said[0]):
+                # Where there is a name already, this one is someone else's, unless it is a former one.
+                if not self.ledger.clusters[self.entities[j]].names or re.search("[原本]", said[0]):
                     return int(self.entities[j])
         return None
 
@@ -165,13 +146,13 @@ class Decoder:
         """The separate phrases that a plural pronoun with no antecedent stands for."""
         if not FORMS[self.queries.form[i]].endswith(("们", "双方")):
             return ()
-        likely = np.flatnonzero(self.scores.parts[i] > K["parts"])
+        likely = np.flatnonzero(self.scores.parts[i] > _PART)
         nouns = [
             next((m.span for m in reversed(self.ledger.clusters[entity].mentions) if not m.form), None)
             for entity in set(self.entities[likely].tolist())
         ]
         parts = sorted(span for span in nouns if span)
-        apart = all(one[1] <= other[0] for one, other in zip(parts, parts[1:], strict=False))
+        apart = all(one[1] <= other[0] for one, other in pairwise(parts))
         return tuple(parts) if len(parts) == len(nouns) > 1 and apart else ()
 
     def answers(self) -> Iterator[Answer]:
@@ -191,13 +172,15 @@ class Decoder:
                 probability = float(chances[self.columns[entity]])
             else:
                 antecedent, probability = noun, 1 - float(chances.sum()) if noun is None else float(same[i, noun])
+            if noun is not None and queries.span(noun) not in self.known:
+                odds = _NOUN_IN_A_SCORE * log_odds(same[i, noun]) + (1 - _NOUN_IN_A_SCORE) * log_odds(probability)
+                probability = float(expit(odds))
             yield Answer(
                 queries.keys[i],
                 entity,
                 probability,
                 None if antecedent is None else queries.span(antecedent),
                 None if noun is None else queries.span(noun),
-                0.0 if noun is None else 1.0 if queries.span(noun) in self.known else float(same[i, noun]),
                 scores.traits[i],
                 scores.places.get(i),
                 self._rivals(i, chances, same[i]),
@@ -215,11 +198,11 @@ class Decoder:
             )
         gaps = queries.start[i] - queries.end[nouns]
         named = self.scores.traits[nouns, TRAITS.index("name")]
-        worth = np.log(same[nouns] + 1e-3) + K["like"] * np.log(self.scores.likelihoods[nouns] + 1e-3)
-        worth += K["name"] * (named > 0.5) - 0.5 * (gaps < 0) - 1e-4 * np.abs(gaps)
+        worth = np.log(same[nouns] + 1e-3) + 0.3 * np.log(self.scores.likelihoods[nouns] + 1e-3)
+        worth += 2 * (named > 0.5) - 0.5 * (gaps < 0) - 1e-4 * np.abs(gaps)
         worth += [wording_worth(queries.texts[j], p > 0.5) for j, p in zip(nouns.tolist(), named.tolist(), strict=True)]
         wordings = self.ledger.clusters[self.entities[nouns[0]]].wordings
-        worth += K["usage"] * np.log([wordings[queries.texts[j]] for j in nouns.tolist()])
+        worth += 0.2 * np.log([wordings[queries.texts[j]] for j in nouns.tolist()])
         return int(nouns[worth.argmax()])
 
     def _rivals(self, i: int, chances: np.ndarray, same: np.ndarray) -> list[tuple[Offsets, float]]:
@@ -235,7 +218,7 @@ def _fit(mention: FoundMention, known: KnownEntity | None, cluster: Cluster) -> 
     """How far what is settled about an entity lets a mention join it, from 0 to 1."""
     if cluster.mentions[-1].span[1] > mention.span[0] or (known and cluster.known):
         return 0
-    gender = None if mention.blurred else _GENDERS.get(mention.form)
+    gender = None if mention.blurred else SPELT_GENDERS.get(mention.form)
     if cluster.known and mention.form[:1] in tuple("他她它我你"):
         number = "plural" if mention.form.endswith("们") else "singular"
         if cluster.known.number not in ("unknown", number) or (
@@ -244,10 +227,9 @@ def _fit(mention: FoundMention, known: KnownEntity | None, cluster: Cluster) -> 
             return 0
     gender = gender or (known.gender if known and known.gender != "unknown" else None)
     if gender:
-        said = [(_GENDERS[form] == gender, n) for form, n in cluster.forms.items() if form in _GENDERS]
+        said = [(SPELT_GENDERS[form] == gender, n) for form, n in cluster.forms.items() if form in SPELT_GENDERS]
         if sum(n for agrees, n in said if not agrees) > sum(n for agrees, n in said if agrees):
-            return 0 if known else K["clash"]
-    fit = min(1, 3 * float(mention.sex @ cluster.sex) / cluster.sex.sum()) ** K["traits"]
-    if mention.is_name and mention.trait("person") > 0.5 and cluster.names:
-        return fit * K["other"] if all(are_different_people(mention.text, name) for name in cluster.names) else fit
-    return fit
+            return 0 if known else _OTHER_SPELLING
+    fit = min(1, 3 * float(mention.sex @ cluster.sex) / cluster.sex.sum()) ** 2
+    names = cluster.names if mention.is_personal_name else ()
+    return fit * _OTHER_NAME if names and all(are_different_people(mention.text, name) for name in names) else fit

@@ -9,10 +9,12 @@ import numpy as np
 
 from ..records.hints import KnownEntity
 from ..records.offsets import Offsets
+from ..records.resolution import Gender
 from .history import GENDERS, TRAITS
 from .passages import Settled
 from .queries import Kind
 
+SPELT_GENDERS: dict[str, Gender] = {"他": "male", "她": "female", "她们": "female", "它": "neuter", "它们": "neuter"}
 _RECENT = 450  # characters before a passage whose queries are all its context
 _REMEMBERED = 40  # entities from further back, besides those that the passage names
 _WORDINGS = 4  # of each of them
@@ -39,6 +41,10 @@ class FoundMention(NamedTuple):
     def is_name(self) -> bool:
         return not self.form and self.trait("name") > 0.5
 
+    @property
+    def is_personal_name(self) -> bool:
+        return self.is_name and self.trait("person") > 0.5
+
 
 @dataclass
 class Cluster:
@@ -58,7 +64,7 @@ class Cluster:
         self.sex = self.sex + mention.sex
         if mention.form and not mention.blurred:
             self.forms[mention.form] += 1
-        if mention.is_name and mention.trait("person") > 0.5:
+        if mention.is_personal_name:
             self.names.add(mention.text)
 
 
