@@ -37,15 +37,16 @@ def find_pronouns(text: str) -> dict[Offsets, float]:
     """Each match of a pronoun, and the likelihood that it needs, since it may be part of another word."""
     shadowed = {at for match in LOOKALIKE.finditer(text) for at in range(*match.span())}
     return {
-        (start, end): _LEAST_FOR_A_LOOKALIKE if start in shadowed else _LEAST_INSIDE_A_WORD * _in_word(text, start, end)
+        (start, end): _LEAST_FOR_A_LOOKALIKE if start in shadowed else _least_elsewhere(text, start, end)
         for start, end in (match.span() for match in PRONOUN.finditer(text))
     }
 
 
-def _in_word(text: str, start: int, end: int) -> bool:
-    """Whether a longer word of the dictionary, such as 莫名其妙, holds the span."""
+def _least_elsewhere(text: str, start: int, end: int) -> float:
+    """More where a longer word of the dictionary holds it, as 莫名其妙 does. Not all such words are there: 氯雷他定."""
     spans = ((at, at + size) for size in (3, 4) if size > end - start for at in range(max(0, end - size), start + 1))
-    return any(b <= len(text) and text[a:b] in bundled_dictionary() for a, b in spans)
+    in_word = any(b <= len(text) and text[a:b] in bundled_dictionary() for a, b in spans)
+    return _LEAST_INSIDE_A_WORD if in_word else _LEAST_LIKELIHOOD
 
 
 def choose_mentions(
