@@ -10,7 +10,7 @@ from .source import Source
 from .standalone import Style, Thresholds, standalone_edits
 
 # Lower than a passage's: a follow-up that is left as it is finds nothing.
-CHAT_THRESHOLDS = Thresholds(pronoun=0.25, omission=0.35, object=0.35)
+CHAT_THRESHOLDS = Thresholds(pronoun=0.35, omission=0.45, object=0.45)
 NEW_TOPIC_OMISSION = 0.85  # for a turn that brings a name of its own, and so has likely changed the topic
 TURNS_READ, OPENING_READ = 7, 200  # so that a long chat costs no more than a short one
 LONGEST_TURN = 20_000  # characters of the last
