@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ..errors import BicorefError, BicorefWarning, FormatError
@@ -31,7 +31,12 @@ __all__ = [
 
 FORMATS = ("jsonl", "jsonlines", "conll", "conllu", "spacy", "draft")
 READERS = {"jsonlines": read_jsonlines, "conll": read_conll, "conllu": read_conllu, "draft": read_draft}
-RENDERERS = {"jsonlines": render_jsonlines, "conll": render_conll, "conllu": render_conllu, "draft": render_draft}
+RENDERERS: dict[str, Callable[..., str]] = {
+    "jsonlines": render_jsonlines,
+    "conll": render_conll,
+    "conllu": render_conllu,
+    "draft": render_draft,
+}
 _OUR_LABELS = ("pronouns", "split", "translations", "omissions", "quotations", "partial")
 NO_PLACE_FOR = {
     "conll": (*_OUR_LABELS, "heads"),

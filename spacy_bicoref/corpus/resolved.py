@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..documents.record import record_from
 from ..errors import BicorefError
+from ..records.fields import segments_in, text_in
 from ..records.offsets import Offsets
 
 
@@ -14,17 +14,18 @@ def is_resolved(record: dict[str, Any]) -> bool:
 
 def labelled_fields(record: dict[str, Any], default_id: str) -> dict[str, Any]:
     """Without `coref`, only the chains of pronouns are known, so the document is partial."""
-    given = record_from(record, default_id)
+    text = text_in(record)
+    turns = segments_in(record, text, "speakers", "name")
     try:
         labels = _labels(record.get("links") or [], record.get("coref") or {})
     except (LookupError, TypeError, AttributeError) as error:
         cause = f'"{error.args[0]}" is missing' if isinstance(error, KeyError) else "a value is of the wrong kind"
         raise BicorefError(f'"links" and "coref" are not as `bicoref resolve` writes them: {cause}') from None
     return labels | {
-        "id": str(given.id),
-        "text": given.text,
-        "sentences": [turn[:2] for turn in given.speakers],
-        "speakers": [turn.text for turn in given.speakers],
+        "id": default_id if record.get("id") is None else str(record["id"]),
+        "text": text,
+        "sentences": [turn[:2] for turn in turns],
+        "speakers": [turn.text for turn in turns],
         **{name: record[name] for name in ("genre", "translation") if isinstance(record.get(name), str)},
         **({"partial": True} if record.get("partial") is True or "coref" not in record else {}),
     }

@@ -41,7 +41,7 @@ def assemble(
         is_short = is_short_for(*(outline.text[start:end] for start, end in (noun, entity.main)))
         return entity.main if is_short and not clusters[answer.entity].known else noun
 
-    links, omissions, spoken = [], [], {}
+    links, omissions, spoken = list[Link](), [], {}
     for answer in answers:
         (kind, span), noun = answer.key, referent(answer)
         if kind == Kind.PRONOUN:
@@ -108,7 +108,7 @@ def _link(
 
 def _entity(cluster: Cluster) -> Entity:
     def worth(mention: FoundMention) -> tuple[Any, ...]:
-        is_given = bool(cluster.known) and cluster.known is not None and mention.text == cluster.known.names[0]
+        is_given = cluster.known is not None and mention.text == cluster.known.names[0]
         usage = 0.25 * np.log(cluster.wordings[mention.text]) + 0.1 * np.log(mention.likelihood + 0.01)
         return is_given, mention.is_name, not mention.form, wording_worth(mention.text, mention.is_name) + usage
 
@@ -118,9 +118,8 @@ def _entity(cluster: Cluster) -> Entity:
     names = tuple(mention.span for mention in mentions if mention.is_name)
     gender, number, is_person = _attributes(mentions)
     if known := cluster.known:
-        gender, number = (
-            own if given == "unknown" else given for own, given in zip((gender, number), known[1:], strict=True)
-        )  # type: ignore[assignment]
+        gender = gender if known.gender == "unknown" else known.gender
+        number = number if known.number == "unknown" else known.number
         is_person = is_person if known.gender == "unknown" else known.gender != "neuter"
     return Entity(tuple(mention.span for mention in mentions), main.span, names, gender, number, is_person)
 

@@ -23,6 +23,7 @@ _TO_JOIN, _TO_JOIN_AS_AN_ALIAS = 0.5, 3.0  # the least odds against beginning an
 _NAMESAKE = 5.0  # added to the odds of the one person whose name a name may be short for
 _OTHER_SPELLING, _OTHER_NAME = 0.05, 0.02  # what is left of the odds after such a clash
 _NOUN_IN_A_SCORE = 0.6  # the chance of the noun foretells a right referent better than that of the entity
+_NOT_A_THING = 0.7  # of what 他 or 她 loses on a thing, the share that goes to someone not yet mentioned
 _PART = 0.4  # the least probability of each part of a split antecedent
 _NAMES_ITSELF = re.compile("(?:(?<=我)就?是|(?:原来|本来)?(?:名叫|叫做|叫|原名|本名|的名字[是叫]))$")
 
@@ -89,14 +90,7 @@ class Decoder:
         blurred = bool(queries.outline.blurred[span[0]])
         known = self.known.get(span)
         mention = FoundMention(span, queries.texts[i], form, float(scores.likelihoods[i]), scores.traits[i], blurred)
-        chances = self._chances(i)
-        alone = max(1 - float(chances.sum()), 1e-6)
-        if len(namesakes := self._namesakes(mention)) == 1:
-            chances[namesakes] += _NAMESAKE
-        for column in np.flatnonzero(chances > 1e-4).tolist():
-            chances[column] *= _fit(mention, known, ledger.clusters[self.entities[column]])
-        chances[chances <= 1e-4] = 0
-        chances, alone = chances / (chances.sum() + alone), alone / (chances.sum() + alone)
+        chances, alone = self._fitted(self._chances(i), mention, known)
         entity = self._certain_entity(i, mention, known)
         if entity is not None:
             chances, alone = np.eye(1, len(chances), self.columns.setdefault(entity, i), np.float32)[0], 0
@@ -115,8 +109,35 @@ class Decoder:
         if known:
             ledger.clusters[entity].known, ledger.by_known[known] = known, entity
 
+    def _fitted(
+        self, chances: np.ndarray, mention: FoundMention, known: KnownEntity | None
+    ) -> tuple[np.ndarray, float]:
+        """The chance of each entity, and of a new one, given what is settled about them."""
+        alone, fitted = max(1 - float(chances.sum()), 1e-6), np.zeros_like(chances)
+        if len(namesakes := self._namesakes(mention)) == 1:
+            chances[namesakes] += _NAMESAKE
+        gender, barred = mention.spelt_gender, 0.0
+        for column in np.flatnonzero(chances > 1e-4).tolist():
+            cluster = self._cluster(column)
+            fitted[column] = chances[column] * _fit(mention, known, cluster)
+            if cluster.known and not fitted[column]:
+                barred += chances[column]
+            elif gender in ("male", "female") and cluster.is_a_thing:
+                alone += _NOT_A_THING * (chances[column] - fitted[column])
+        # What the user's cast denies to one entity goes to those that it gives the pronoun's gender.
+        cast = {column: self._cluster(column).known for column in np.flatnonzero(chances).tolist()} if barred else {}
+        heirs = [
+            k for k, own in cast.items() if own and own.gender == gender and _fit(mention, known, self._cluster(k))
+        ]
+        fitted[heirs] += barred * chances[heirs] / chances[heirs].sum()
+        total = float(fitted.sum()) + alone
+        return fitted / total, alone / total
+
+    def _cluster(self, column: int) -> Cluster:
+        return self.ledger.clusters[self.entities[column]]
+
     def _least_odds(self, mention: FoundMention, column: int) -> float:
-        is_alias = not mention.form and mention.text not in self.ledger.clusters[self.entities[column]].wordings
+        is_alias = not mention.form and mention.text not in self._cluster(column).wordings
         return _TO_JOIN_AS_AN_ALIAS if is_alias else _TO_JOIN
 
     def _namesakes(self, mention: FoundMention) -> list[int]:
@@ -167,6 +188,7 @@ class Decoder:
             earlier = members[queries.end[members] <= queries.start[i]]
             noun = self._best_noun(i, members, same[i])
             reachable = members if queries.kind[i] == Kind.QUOTATION else earlier
+            antecedent: int | None
             if len(reachable):
                 antecedent = int(reachable[(scores.links[i, reachable] + 1e-6 * reachable).argmax()])
                 probability = float(chances[self.columns[entity]])
@@ -218,7 +240,7 @@ def _fit(mention: FoundMention, known: KnownEntity | None, cluster: Cluster) -> 
     """How far what is settled about an entity lets a mention join it, from 0 to 1."""
     if cluster.mentions[-1].span[1] > mention.span[0] or (known and cluster.known):
         return 0
-    gender = None if mention.blurred else SPELT_GENDERS.get(mention.form)
+    gender = mention.spelt_gender
     if cluster.known and mention.form[:1] in tuple("他她它我你"):
         number = "plural" if mention.form.endswith("们") else "singular"
         if cluster.known.number not in ("unknown", number) or (

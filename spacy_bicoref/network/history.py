@@ -89,9 +89,8 @@ def _speakers(queries: Queries) -> Iterator[np.ndarray]:
         found = [utterances[place] if 0 <= place < len(utterances) else None for place in places]
         return [rows.get((u.quoted, u.label or u.span), NOTHING) if u else NOTHING for u in found]
 
-    turns, speeches = (
-        np.searchsorted(ends, queries.start, "right") for ends in (outline.turn_ends, outline.speech_ends)
-    )
+    starts = np.asarray(queries.start)
+    turns, speeches = (np.searchsorted(ends, starts, "right") for ends in (outline.turn_ends, outline.speech_ends))
     columns = [
         around(outline.turns, turn, True) if voice and not quoted else around(outline.speeches, speech, quoted)
         for turn, speech, voice, quoted in zip(turns, speeches, queries.voice, queries.quoted, strict=True)

@@ -38,6 +38,10 @@ class FoundMention(NamedTuple):
         return chances / chances.sum()
 
     @property
+    def spelt_gender(self) -> Gender | None:
+        return None if self.blurred else SPELT_GENDERS.get(self.form)
+
+    @property
     def is_name(self) -> bool:
         return not self.form and self.trait("name") > 0.5
 
@@ -57,6 +61,10 @@ class Cluster:
     sex: np.ndarray = field(default_factory=lambda: np.zeros(3))  # summed over its mentions
     known: KnownEntity | None = None
     parts: tuple[Offsets, ...] = ()  # the separate phrases that it stands for
+
+    @property
+    def is_a_thing(self) -> bool:
+        return not self.known and self.sex[2] > 0.7 * self.sex.sum()
 
     def add(self, mention: FoundMention) -> None:
         self.mentions.append(mention)
@@ -97,7 +105,7 @@ class Ledger:
         """For a passage that begins at `start` and has mentions worded as `texts`."""
         recent = [old for old in self._recent if old.key[1][1] > start - _RECENT]
         entities = {*self._active, *(old.entity for old in recent), *map(self.by_name.get, texts)}
-        earlier = [old for k in entities for old in self._latest.get(k, {}).values()]
+        earlier = [old for k in entities if k in self._latest for old in self._latest[k].values()]
         return list({old.key: old for old in earlier + recent}.values())
 
     @staticmethod

@@ -24,7 +24,7 @@ def find_pairs(queries: Queries, likelihoods: np.ndarray, asked: np.ndarray) -> 
     """Candidates for the queries that are `asked`; `likelihoods` are those of the mentions."""
     count, kind = queries.mention_count, queries.kind
     starts, ends = queries.start[:count], queries.end[:count]
-    earlier = np.searchsorted(ends, queries.start, side="right")[:, None]
+    earlier = np.searchsorted(ends, queries.start[:, None], side="right")
     back = earlier - np.arange(count)
     chosen = (back > 0) & (back <= _NEAREST[kind][:, None])
     salience = np.where(chosen, -np.inf, _salience(queries, likelihoods, earlier))

@@ -10,7 +10,7 @@ from ..records.offsets import Offsets
 from ..text.pronouns import LOOKALIKE, PRONOUN
 
 LONGEST_MENTION = 32  # characters
-_LEAST_LIKELIHOOD, _LEAST_FOR_A_LOOKALIKE, _LEAST_INSIDE_A_WORD = 0.012, 0.9, 0.3
+_LEAST_LIKELIHOOD, _LEAST_FOR_A_LOOKALIKE = 0.012, 0.85
 _NOUNS_PER_CHARACTER = 0.14
 _STOP = re.compile(r"《[^《》\n]*》|([，。；！？：…\n;!?]|,(?!\d))")
 _BARE_CLASSIFIER = re.compile("(?<=[有是了来着过])[个条位](?![人体别性案股子税件例款约文置于]).{2}")  # as in 有个吴先生
@@ -33,20 +33,16 @@ def possible_spans(text: str) -> np.ndarray:
     return np.column_stack([starts[rows, 0], ends[rows, widths]])
 
 
-def find_pronouns(text: str) -> dict[Offsets, float]:
-    """Each match of a pronoun, and the likelihood that it needs, since it may be part of another word."""
+def find_pronouns(text: str) -> dict[Offsets, bool]:
+    """Each match of a pronoun, and whether it may well be part of another word."""
     shadowed = {at for match in LOOKALIKE.finditer(text) for at in range(*match.span())}
-    return {
-        (start, end): _LEAST_FOR_A_LOOKALIKE if start in shadowed else _least_elsewhere(text, start, end)
-        for start, end in (match.span() for match in PRONOUN.finditer(text))
-    }
+    return {m.span(): m.start() in shadowed or _in_word(text, *m.span()) for m in PRONOUN.finditer(text)}
 
 
-def _least_elsewhere(text: str, start: int, end: int) -> float:
-    """More where a longer word of the dictionary holds it, as 莫名其妙 does. Not all such words are there: 氯雷他定."""
+def _in_word(text: str, start: int, end: int) -> bool:
+    """Whether a longer word of the dictionary, such as 莫名其妙, holds the span."""
     spans = ((at, at + size) for size in (3, 4) if size > end - start for at in range(max(0, end - size), start + 1))
-    in_word = any(b <= len(text) and text[a:b] in bundled_dictionary() for a, b in spans)
-    return _LEAST_INSIDE_A_WORD if in_word else _LEAST_LIKELIHOOD
+    return any(b <= len(text) and text[a:b] in bundled_dictionary() for a, b in spans)
 
 
 def choose_mentions(
@@ -59,7 +55,9 @@ def choose_mentions(
         (start, end): p for (start, end), p in zip(spans[likely].tolist(), likelihoods[likely].tolist(), strict=True)
     }
     chosen = {
-        span: ranked.get(span, 0.0) for span, least in find_pronouns(text).items() if ranked.get(span, 0.0) >= least
+        span: ranked.get(span, 0.0)
+        for span, doubtful in find_pronouns(text).items()
+        if not doubtful or ranked.get(span, 0.0) > _LEAST_FOR_A_LOOKALIKE
     }
     room = len(chosen) + 6 + _NOUNS_PER_CHARACTER * len(text)
     nouns: dict[int, list[Offsets]] = {}  # by each of their characters
@@ -72,7 +70,8 @@ def choose_mentions(
             chosen[span] = likelihood
             for at in range(*span):
                 nouns.setdefault(at, []).append(span)
-    return chosen
+    # A pronoun that the scorer rejects inside a phrase is part of a rare word, such as 氯雷他定.
+    return {span: p for span, p in chosen.items() if p or span[0] not in nouns}
 
 
 def is_conjunct(text: str, start: int) -> bool:

@@ -8,8 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
-
-import opencc
+from typing import Any
 
 from ..records.offsets import Offsets, Segment
 from ..records.resolution import Resolution
@@ -108,7 +107,9 @@ def simplify(text: str) -> str:
 
 
 @cache
-def _converter() -> opencc.OpenCC:
+def _converter() -> Any:
+    import opencc  # every spaCy pipeline imports this module
+
     return opencc.OpenCC("t2s")
 
 

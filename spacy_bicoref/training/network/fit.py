@@ -70,7 +70,7 @@ def fit(
         if "links" in losses(scorers, [examples.store[key]], encoder):
             break
     tuned = [parameter for parameter in encoder.parameters() if parameter.requires_grad] if encoder else []
-    parameters = [*backend.parameters(), *tuned]
+    parameters: list[torch.Tensor] = [*backend.parameters(), *tuned]
     groups = [
         {"params": list(backend.parameters()), "weight_decay": settings.weight_decay},
         {"params": tuned, "weight_decay": 0},

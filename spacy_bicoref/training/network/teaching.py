@@ -27,7 +27,7 @@ def network_teacher(
             raise BicorefError(f"There is no training setting {name!r}. Use: {', '.join(Hyperparameters._fields)}.")
         if not isinstance(value, int | float) or value < 0 or (value == 0 and name in ("minutes", "epochs")):
             raise BicorefError(f"The training setting {name!r} is {value!r}. Give a positive number.")
-    folder, preset = base.encoder.folder and str(base.encoder.folder), base.archive.values["preset"]
+    folder, preset = str(base.encoder.folder) if base.encoder.folder else None, base.archive.values["preset"]
     trainer, settings = NetworkTrainer(cache, folder), (_FROM_SCRATCH if from_scratch else ADAPTING)._replace(**values)
 
     def teach(documents: Sequence[Document], dev: Sequence[Document]) -> Archive:
