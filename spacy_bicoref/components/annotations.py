@@ -12,6 +12,8 @@ from .inputs import stored_translation
 from .resolution import DETECTOR_MENTIONS, mention_from
 from .storage import Values, covering_span, read_records, records_at, text_length, write_records
 
+LEVELS = ("sentence", "word", "mention")
+
 
 class MentionAttributes(NamedTuple):
     kind: str

@@ -11,8 +11,9 @@ from ..records.hints import SPELLINGS, Hints
 from ..records.resolution import Mismatch, Resolution
 from ..rewriting.mismatches import find_mismatches
 from ..rewriting.source import Source
+from .annotations import LEVELS, store_alignments
 from .base import Scorer, check_choice
-from .chinese_pipe import PRONOUNS_KEY, ChinesePipe
+from .chinese_pipe import PRONOUNS_KEY, ChinesePipe, Settings
 from .mismatches import store_mismatches
 from .reading import Reading
 from .resolution import Provenance, store_provenance, store_resolution
@@ -34,12 +35,12 @@ class BilingualPronoun(ChinesePipe):
         nlp: Language,
         name: str,
         scorer: Scorer | None,
+        settings: Settings,
         translating: Translating,
-        spelling: Any = "strict",
-        **shared: Any,
+        spelling: Any,
     ) -> None:
         check_choice("spelling", spelling, SPELLINGS)
-        super().__init__(nlp, name, scorer, **shared)
+        super().__init__(nlp, name, scorer, settings)
         self.translating, self.spelling = translating, spelling
 
     def hints_with_english(self, doc: Doc, reading: Reading) -> tuple[Hints, Aligning | None]:
@@ -73,3 +74,6 @@ class BilingualPronoun(ChinesePipe):
         store_mismatches(doc, mismatches, resolution.entities)
         if side:
             write_english(doc, reading, resolution.mentions, side)
+        else:  # those of a translation that has been taken away since
+            for level in LEVELS:
+                store_alignments(doc, level, ())

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..archive import Archive
 from ..encoder.runtime import DEFAULT_ENCODER, find_encoder
+from ..errors import BicorefError
 from ..model import PRESETS, Model
 from ..records.hints import Cast, Hints
 from ..records.offsets import Offsets
@@ -26,30 +27,31 @@ from .tokens import split_tokens
 MENTIONS_KEY, PRONOUNS_KEY = "mentions", "pronouns"
 
 
+class Settings(NamedTuple):
+    """Those that the Chinese components share. The defaults are for one that does not offer the setting."""
+
+    method: str | None = "ranker"
+    threshold: float | None = None
+    preset: str = "fast"
+    weights: str | None = None
+    encoder: str | None = None
+    entities: Sequence[Mapping[str, Any]] = ()
+    split_tokens: bool = False
+
+
 class ChinesePipe(BicorefPipe):
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        scorer: Scorer | None,
-        *,
-        method: str | None = "ranker",
-        threshold: float | None = None,
-        preset: str = "fast",
-        weights: str | None = None,
-        encoder: str | None = None,
-        entities: Sequence[Mapping[str, Any]] = (),
-        split_tokens: bool = False,
-    ) -> None:
+    def __init__(self, nlp: Language, name: str, scorer: Scorer | None, settings: Settings) -> None:
         super().__init__(nlp, name, scorer)
-        check_choice("preset", preset, PRESETS)
-        check_probability("threshold", threshold)
+        method, self.threshold, self.preset, self.weights, self.encoder, entities, self.split_tokens = settings
+        check_choice("preset", self.preset, PRESETS)
+        check_probability("threshold", self.threshold)
         self.use_method(method)
         self._cast: tuple[Any, Cast] = [], known_entities(entities)  # with the last Doc's own entities
-        if encoder or preset == "accurate":
-            find_encoder(encoder or DEFAULT_ENCODER)  # a download or a missing extra is not left to the first Doc
-        self.threshold, self.preset, self.weights, self.encoder = threshold, preset, weights, encoder
-        self.entities, self.split_tokens = list(entities), split_tokens
+        self.entities = list(entities)
+        if self.preset == "accurate":
+            find_encoder(self.encoder or DEFAULT_ENCODER)  # a download or a missing extra is not left to the first Doc
+        elif self.encoder:
+            raise BicorefError('Only the accurate preset takes an "encoder". Set "preset" to "accurate" as well.')
 
     def use_method(self, method: str | None) -> None:
         if method is not None:

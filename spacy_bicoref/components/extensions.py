@@ -4,7 +4,7 @@ from functools import partial
 
 from spacy.tokens import Doc, Span, Token
 
-from .annotations import get_alignments, get_mention
+from .annotations import LEVELS, get_alignments, get_mention
 from .chains import get_chains, get_merges
 from .entities import get_entities, get_omissions, get_quotations
 from .inputs import get_speakers, get_translation, set_speakers, set_translation
@@ -27,7 +27,7 @@ def register_extensions() -> None:
     Doc.set_extension("translation", getter=get_translation, setter=set_translation, force=True)
     Doc.set_extension("speakers", getter=get_speakers, setter=set_speakers, force=True)
     Doc.set_extension("known_entities", default=None, force=True)
-    for level in ("sentence", "word", "mention"):
+    for level in LEVELS:
         Doc.set_extension(f"{level}_alignments", getter=partial(get_alignments, level=level), force=True)
     for name, getter in _VIEWS.items():
         Doc.set_extension(name, getter=getter, force=True)

@@ -62,16 +62,11 @@ def make_mention_detector(
     split_tokens: bool,
     scorer: Callable | None,
 ) -> Callable:
+    from .chinese_pipe import Settings
     from .mention_detector import MentionDetector
 
-    model: dict[str, Any] = {
-        "method": method,
-        "preset": preset,
-        "weights": weights,
-        "encoder": encoder,
-        "entities": entities,
-    }
-    return MentionDetector(nlp, name, scorer, threshold=threshold, split_tokens=split_tokens, **model)
+    settings = Settings(method, threshold, preset, weights, encoder, entities, split_tokens)
+    return MentionDetector(nlp, name, scorer, settings)
 
 
 @Language.factory(
@@ -122,16 +117,9 @@ def make_bilingual_pronoun(
     scorer: Callable | None,
 ) -> Callable:
     from .bilingual_pronoun import BilingualPronoun
+    from .chinese_pipe import Settings
     from .translating import Translating
 
+    settings = Settings(method, threshold, preset, weights, encoder, entities, split_tokens)
     translating = Translating(translator, word_aligner, alignment_threshold, english_pipeline)
-    model: dict[str, Any] = {
-        "method": method,
-        "preset": preset,
-        "weights": weights,
-        "encoder": encoder,
-        "entities": entities,
-    }
-    return BilingualPronoun(
-        nlp, name, scorer, translating, spelling, threshold=threshold, split_tokens=split_tokens, **model
-    )
+    return BilingualPronoun(nlp, name, scorer, settings, translating, spelling)

@@ -56,9 +56,11 @@ def get_standalone_text(part: Doc | Span) -> str:
 
 
 def get_resolved_text(part: Doc | Span | Token) -> str:
-    edits, edges = _resolved_edits(part.doc), extent(part)
-    own = slice(*(bisect_left(edits, edge, key=lambda edit: edit.start) for edge in edges))
-    return edited(part.text, edits[own], edges[0])
+    """A name belongs to the part in which its pronoun begins, so the parts of a Doc add up to its resolved text."""
+    edits, (start, end) = _resolved_edits(part.doc), extent(part)
+    first, last = (bisect_left(edits, edge, key=lambda edit: edit.start) for edge in (start, end))
+    begun = [edit._replace(start=start, text="") for edit in edits[max(first - 1, 0) : first] if edit.end > start]
+    return edited(part.text, begun + edits[first:last], start)
 
 
 def get_corrected_text(doc: Doc) -> str:

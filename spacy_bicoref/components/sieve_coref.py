@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import compress, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
@@ -26,7 +26,7 @@ from ..text.parse import Parse
 from ..text.parsed_mention import ParsedMention
 from .base import BicorefPipe, Scorer
 from .chains import store_chains, stored_chains
-from .chinese_pipe import ChinesePipe
+from .chinese_pipe import ChinesePipe, Settings
 from .reading import Reading, read_docs, require_parse
 from .resolution import Provenance, store_resolution, stored_provenance, stored_resolution
 
@@ -70,12 +70,12 @@ class ChineseSieves(_Sieves, ChinesePipe):
         nlp: Language,
         name: str,
         scorer: Scorer | None,
+        settings: Settings,
         parameters: str | None,
         closed: bool,
         newswire: bool,
-        **shared: Any,
     ) -> None:
-        super().__init__(nlp, name, scorer, **shared)
+        super().__init__(nlp, name, scorer, settings)
         self.parameters_file, self.closed, self.newswire = parameters, closed, newswire
 
     def _resolver_run(self, doc: Doc) -> Provenance | None:

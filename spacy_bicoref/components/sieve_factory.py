@@ -44,17 +44,18 @@ def make_sieve_coref(
     newswire: bool,
     scorer: Callable | None,
 ) -> Callable:
+    from .chinese_pipe import Settings
     from .sieve_coref import ChineseSieves, OtherSieves
 
-    chinese: dict[str, Any] = {"preset": preset, "weights": weights, "encoder": encoder, "entities": entities}
-    chinese |= {"closed": closed, "newswire": newswire}
     if nlp.lang == "zh":
         if spans_key:
             raise BicorefError(
                 'The setting "spans_key" is for English and Arabic. For Chinese, put zh_mention_detector first and '
                 'edit its doc.spans["mentions"].'
             )
-        return ChineseSieves(nlp, name, scorer, parameters=parameters, split_tokens=split_tokens, **chinese)
-    if changed := [setting for setting, value in chinese.items() if value != _CHINESE_DEFAULTS[setting]]:
+        settings = Settings("ranker", None, preset, weights, encoder, entities, split_tokens)
+        return ChineseSieves(nlp, name, scorer, settings, parameters, closed, newswire)
+    given = zip(_CHINESE_DEFAULTS.items(), (preset, weights, encoder, entities, closed, newswire), strict=True)
+    if changed := [setting for (setting, default), value in given if value != default]:
         raise BicorefError(f'The setting "{changed[0]}" is for Chinese only. Leave it out.')
     return OtherSieves(nlp, name, scorer, parameters=parameters, spans_key=spans_key)

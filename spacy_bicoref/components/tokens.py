@@ -46,12 +46,13 @@ def split_tokens(doc: Doc, spans: Iterable[Offsets]) -> None:
         words += pieces
         spaces += [False] * (len(pieces) - 1) + [bool(token.whitespace_)]
         sources += [token.i] * len(pieces)
-    labels = _labels(doc, np.array(sources), np.array(mains), words)
+    structure = "HEAD" if doc.has_annotation("DEP") else "SENT_START"  # spaCy takes only one of them
+    labels = _labels(doc, structure, np.array(sources), np.array(mains), words)
     split_at = [*(offset for offset, _ in read_records(doc, "split")), *(doc[i].idx for i in cuts)]
     kept, tensor, groups = {name: getattr(doc, name) for name in _KEPT}, doc.tensor, dict(doc.spans)
     _former_memory.setdefault(doc, []).append(doc.mem)
     Doc.__init__(doc, doc.vocab, words=words, spaces=spaces, user_data=doc.user_data)
-    doc.from_array([*_COPIED, "HEAD"], labels)
+    doc.from_array([*_COPIED, structure], labels)
     for name, value in kept.items():
         setattr(doc, name, value)
     doc.tensor = tensor[sources] if len(tensor) == len(mains) else tensor
@@ -113,17 +114,19 @@ def was_split(doc: Doc) -> bool:
     return bool(read_records(doc, "split"))
 
 
-def _labels(doc: Doc, sources: np.ndarray, mains: np.ndarray, words: list[str]) -> Any:
+def _labels(doc: Doc, structure: str, sources: np.ndarray, mains: np.ndarray, words: list[str]) -> Any:
     labels, positions = doc.to_array(_COPIED)[sources], np.arange(len(sources))
     is_main, is_later = mains[sources] == positions, np.append(False, sources[1:] == sources[:-1])
     is_piece = np.bincount(sources)[sources] > 1
-    old_heads = np.arange(len(doc)) + doc.to_array("HEAD").astype(np.int64)
-    heads = np.where(is_main, mains[old_heads[sources]], mains[sources]) - positions
+    column = doc.to_array(structure).astype(np.int64)[sources]
     dep, iob, lemma, norm = map(_COPIED.index, ("DEP", "ENT_IOB", "LEMMA", "NORM"))
-    if doc.has_annotation("DEP"):
+    if structure == "HEAD":
+        column = mains[np.where(is_main, sources + column, sources)] - positions
         labels[~is_main, dep] = doc.vocab.strings.add("dep")
+    else:
+        column[is_later] = -1 if doc.has_annotation("SENT_START") else 0
     labels[is_later & (labels[:, iob] == 3), iob] = 1  # B becomes I
     for i in np.flatnonzero(is_piece).tolist():
         labels[i, norm] = doc.vocab[words[i]].norm
         labels[i, lemma] = doc.vocab.strings.add(words[i]) if labels[i, lemma] else 0
-    return np.column_stack([labels, heads.astype(np.uint64)])
+    return np.column_stack([labels, column.astype(np.uint64)])

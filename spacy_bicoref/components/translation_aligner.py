@@ -7,14 +7,14 @@ from ..alignment.english_side import EnglishSide
 from ..archive import Archive
 from ..records.resolution import Resolution
 from .base import Scorer
-from .chinese_pipe import ChinesePipe
+from .chinese_pipe import ChinesePipe, Settings
 from .reading import Reading
 from .translating import Translating, keep_word_links, write_english
 
 
 class TranslationAligner(ChinesePipe):
     def __init__(self, nlp: Language, name: str, scorer: Scorer | None, translating: Translating) -> None:
-        super().__init__(nlp, name, scorer)
+        super().__init__(nlp, name, scorer, Settings())
         self.translating = translating
 
     def infer(self, doc: Doc, reading: Reading) -> tuple[Reading, Resolution, EnglishSide | None]:

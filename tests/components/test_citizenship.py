@@ -12,6 +12,7 @@ from spacy.vocab import Vocab
 from spacy_bicoref import BicorefError, stored_resolution
 from spacy_bicoref.alignment.words import bundled_word_aligner
 from spacy_bicoref.components import chinese_pipe
+from spacy_bicoref.components.tokens import split_tokens
 from spacy_bicoref.corpus.document import Document
 from spacy_bicoref.corpus.examples import to_example
 from spacy_bicoref.corpus.formats import write_corpus
@@ -115,6 +116,15 @@ def test_splitting_moves_what_other_components_stored(zh, fast):
     assert {(t.text, t.i) for t in (pair[1], note.token)} == {(word, len(doc) - 2)}
 
 
+@pytest.mark.parametrize("starts", [[True, False, True, False], None])
+def test_splitting_keeps_the_sentences_of_a_doc_with_no_parse(starts):
+    doc = Doc(Vocab(), words=["李明来", "了。", "他们说", "好。"], spaces=[False] * 4, sent_starts=starts)
+    split_tokens(doc, [(0, 2), (5, 7)])
+    assert [token.text for token in doc] == ["李明", "来", "了。", "他们", "说", "好。"]
+    assert doc.has_annotation("SENT_START") == bool(starts)
+    assert not starts or [sentence.text for sentence in doc.sents] == ["李明来了。", "他们说好。"]
+
+
 def test_pipe_keeps_the_order_and_reads_no_further_than_its_batch(zh):
     resolver, pulled = zh.create_pipe("bilingual_pronoun"), []
     docs = [zh("他来了。"), Doc.from_docs([zh("天黑了。")] * 4000), zh("她也来了。")]
@@ -179,7 +189,8 @@ def test_scorers(pipeline):
         ({"method": "best"}, "Use one of: .*ranker, sieve"),
         ({"preset": "slow"}, "fast, accurate"),
         ({"threshold": 1.5}, "from 0 to 1"),
-        ({"encoder": "some/folder"}, "lacks config"),
+        ({"encoder": "some/folder"}, "Only the accurate preset"),
+        ({"encoder": "some/folder", "preset": "accurate"}, "lacks config"),
         ({"entities": [{"name": "李明", "gender": "man"}]}, "gender of '李明'"),
         ({"entities": [{"name": "他"}]}, "cannot name"),
     ],

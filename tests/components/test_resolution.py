@@ -56,6 +56,11 @@ def test_tokens_and_spans_have_the_same_attributes(each_model):
     assert doc[she.i : she.i + 3]._.pronoun_resolved_text == "王芳告诉李明"
 
 
+def test_the_tokens_of_a_pronoun_give_its_name_once(blank):
+    doc = blank("张三和李四是同学，他们每天一起上学。")
+    assert "".join(token._.pronoun_resolved_text for token in doc) == "张三和李四是同学，张三和李四每天一起上学。"
+
+
 @pytest.mark.parametrize(
     "variant",
     [

@@ -33,6 +33,12 @@ def test_a_blank_pipeline_aligns_a_supplied_translation_and_makes_none(blank):
     assert (blank(TEXT)._.translation, blank(TEXT)._.mention_alignments) == (None, [])
 
 
+def test_alignments_go_with_their_translation(blank):
+    doc = translated(blank, SEGMENTS)
+    doc._.translation = None
+    assert blank(doc)._.sentence_alignments == doc._.word_alignments == doc._.mention_alignments == []
+
+
 def test_a_parsed_pipeline_has_the_dictionarys_english(each_model):
     doc = each_model(TEXT)
     assert [(start, end) for start, end, _ in doc._.translation] == [(0, 9), (9, 20)]
