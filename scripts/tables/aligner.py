@@ -1,7 +1,7 @@
 """Train the statistical word aligner."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import typer
 from tqdm import tqdm, trange
 
 from spacy_bicoref.alignment.hmm import posteriors
-from spacy_bicoref.alignment.lexical import FLOOR, USUALLY_UNALIGNED, pack_table, stem
+from spacy_bicoref.alignment.lexical import FLOOR, SMALLEST_COUNT, STEPS_PER_DOUBLING, USUALLY_UNALIGNED, stem
 from spacy_bicoref.alignment.words import SentencePair, StatisticalAligner
 from spacy_bicoref.archive import Archive
 from spacy_bicoref.training.upstream import require_upstream
@@ -25,6 +25,33 @@ _LONGEST_SENTENCE = 100
 _DICTIONARY_WEIGHT = 3.0  # how many sightings of a word its dictionary entry is worth while aligning
 _LEAST_COUNT = 0.3
 _SENSES_OF_UNSEEN_WORD = 5
+
+
+def _pack(counts: np.ndarray) -> np.ndarray:
+    return np.rint(np.log2(np.maximum(counts / SMALLEST_COUNT, 1)) * STEPS_PER_DOUBLING).astype(np.uint8)
+
+
+def _pack_words(words: Sequence[str]) -> np.ndarray:
+    return np.frombuffer("\n".join(words).encode(), np.uint8)
+
+
+def pack_table(
+    counts: Mapping[str, Mapping[str, float]], english_counts: Mapping[str, float], unaligned: Mapping[str, float]
+) -> Archive:
+    """The archive that `TranslationTable` reads, from how often each Chinese word aligned with each English stem."""
+    chinese = sorted(counts)
+    english = sorted({word for row in counts.values() for word in row} | set(english_counts))
+    ids = {word: i for i, word in enumerate(english)}
+    cells = [cell for word in chinese for cell in sorted((ids[e], count) for e, count in counts[word].items())]
+    arrays = {
+        "chinese": _pack_words(chinese),
+        "english": _pack_words(english),
+        "row_lengths": np.array([len(counts[word]) for word in chinese], np.uint16),
+        "columns": np.array([column for column, _ in cells], np.min_scalar_type(len(english))),
+        "counts": _pack(np.array([count for _, count in cells])),
+        "english_counts": _pack(np.array([english_counts.get(word, 0) + 0.5 for word in english])),
+    }
+    return Archive(arrays, {"unaligned": dict(unaligned)})
 
 
 def tokenize(sentences: Iterable[tuple[str, str]]) -> list[SentencePair]:

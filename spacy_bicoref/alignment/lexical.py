@@ -1,7 +1,7 @@
 """Which English words translate which Chinese ones, with a back-off to parts and characters."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -14,8 +14,8 @@ FLOOR = 0.004  # the affinity of two well-known words never seen together
 _CHANCE = 0.3  # and that of an unknown Chinese word with anything
 _LEAST_PROBABILITY = 0.004
 _LONGEST_PART = 4
-_STEPS_PER_DOUBLING = 4
-_SMALLEST_COUNT = 2.0**-5
+STEPS_PER_DOUBLING = 4
+SMALLEST_COUNT = 2.0**-5
 USUALLY_UNALIGNED = 0.12
 
 # Without their endings these would merge with unrelated words, most of them pronouns.
@@ -39,39 +39,12 @@ def stem(word: str) -> str:
     return word
 
 
-def _pack(counts: np.ndarray) -> np.ndarray:
-    return np.rint(np.log2(np.maximum(counts / _SMALLEST_COUNT, 1)) * _STEPS_PER_DOUBLING).astype(np.uint8)
-
-
 def _unpack(steps: np.ndarray) -> np.ndarray:
-    return _SMALLEST_COUNT * 2.0 ** (steps / _STEPS_PER_DOUBLING)
-
-
-def _pack_words(words: Sequence[str]) -> np.ndarray:
-    return np.frombuffer("\n".join(words).encode(), np.uint8)
+    return SMALLEST_COUNT * 2.0 ** (steps / STEPS_PER_DOUBLING)
 
 
 def _unpack_words(array: np.ndarray) -> dict[str, int]:
     return {word: i for i, word in enumerate(array.tobytes().decode().split("\n"))}
-
-
-def pack_table(
-    counts: Mapping[str, Mapping[str, float]], english_counts: Mapping[str, float], unaligned: Mapping[str, float]
-) -> Archive:
-    """The archive that `TranslationTable` reads, from how often each Chinese word aligned with each English stem."""
-    chinese = sorted(counts)
-    english = sorted({word for row in counts.values() for word in row} | set(english_counts))
-    ids = {word: i for i, word in enumerate(english)}
-    cells = [cell for word in chinese for cell in sorted((ids[e], count) for e, count in counts[word].items())]
-    arrays = {
-        "chinese": _pack_words(chinese),
-        "english": _pack_words(english),
-        "row_lengths": np.array([len(counts[word]) for word in chinese], np.uint16),
-        "columns": np.array([column for column, _ in cells], np.min_scalar_type(len(english))),
-        "counts": _pack(np.array([count for _, count in cells])),
-        "english_counts": _pack(np.array([english_counts.get(word, 0) + 0.5 for word in english])),
-    }
-    return Archive(arrays, {"unaligned": dict(unaligned)})
 
 
 class TranslationTable:

@@ -73,17 +73,13 @@ class StatisticalAligner:
     def to_archive(self) -> Archive:
         return self._archive
 
-    @classmethod
-    def from_archive(cls, archive: Archive) -> "StatisticalAligner":
-        return cls(archive)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._archive,)
 
 
 @cache
 def bundled_word_aligner() -> StatisticalAligner:
-    return StatisticalAligner.from_archive(Archive.load(BUNDLED / "aligner.npz"))
+    return StatisticalAligner(Archive.load(BUNDLED / "aligner.npz"))
 
 
 class LazyStatisticalAligner:
@@ -104,4 +100,4 @@ class LazyStatisticalAligner:
         archive = Archive.load(self.path)
         if not {"table", "names"} <= archive.values.keys():
             raise FormatError(self.path, None, "not a word aligner. Give the file that `scripts build aligner` wrote.")
-        return StatisticalAligner.from_archive(archive)
+        return StatisticalAligner(archive)

@@ -1,5 +1,7 @@
 """A labelled document, in character offsets with the end excluded."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -42,3 +44,17 @@ class Document:
     omissions: list[LabelledOmission] | None = None
     quotations: list[LabelledQuotation] | None = None
     partial: bool = False  # only some chains are labelled
+
+
+def by_sentence(document: Document, values: Sequence[str]) -> list[Segment]:
+    """Its speakers or a translation as segments, less the empty ones."""
+    return [Segment(*span, value) for span, value in zip(document.sentences, values, strict=False) if value]
+
+
+def speakers_of(sentences: Sequence[Offsets], turns: Sequence[Segment]) -> list[str]:
+    """For `Document.speakers`: the last of the ordered turns that reaches into each sentence."""
+    names = []
+    for start, end in sentences if turns else ():
+        turn = turns[max(bisect_right(turns, end - 1, key=lambda turn: turn.start) - 1, 0)]
+        names.append(turn.text if turn.start < end and start < turn.end else "")
+    return names

@@ -40,7 +40,8 @@ def read_jsonl(path: Path, upstream: Path | None = None, encoding: str | None = 
 
 
 def write_jsonl(path: Path, documents: Iterable[Document]) -> None:
-    write_bytes(path, "".join(map(render_jsonl, documents)).encode("utf-8"))
+    """Half a surrogate pair in a field of the user's own goes back to its JSON escape."""
+    write_bytes(path, "".join(map(render_jsonl, documents)).encode("utf-8", "backslashreplace"))
 
 
 def render_jsonl(document: Document) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 from ..errors import BicorefError
 from ..records.fields import segments_in, text_in
 from ..records.offsets import Offsets
+from .document import speakers_of
 
 
 def is_resolved(record: dict[str, Any]) -> bool:
@@ -16,6 +17,8 @@ def labelled_fields(record: dict[str, Any], default_id: str) -> dict[str, Any]:
     """Without `coref`, only the chains of pronouns are known, so the document is partial."""
     text = text_in(record)
     turns = segments_in(record, text, "speakers", "name")
+    english = [] if isinstance(record.get("translation"), str) else segments_in(record, text, "translation", "english")
+    sentences = [segment[:2] for segment in english or turns]
     try:
         labels = _labels(record.get("links") or [], record.get("coref") or {})
     except (LookupError, TypeError, AttributeError) as error:
@@ -24,8 +27,9 @@ def labelled_fields(record: dict[str, Any], default_id: str) -> dict[str, Any]:
     return labels | {
         "id": default_id if record.get("id") is None else str(record["id"]),
         "text": text,
-        "sentences": [turn[:2] for turn in turns],
-        "speakers": [turn.text for turn in turns],
+        "sentences": sentences,
+        "speakers": speakers_of(sentences, turns),
+        "translations": {"given": [segment.text for segment in english]} if english else {},
         **{name: record[name] for name in ("genre", "translation") if isinstance(record.get(name), str)},
         **({"partial": True} if record.get("partial") is True or "coref" not in record else {}),
     }

@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -14,7 +13,7 @@ from spacy.vocab import Vocab
 
 from ..errors import BicorefError
 from ..records.offsets import Offsets, Segment
-from .document import Document
+from .document import Document, by_sentence, speakers_of
 from .jsonl import from_record, to_record
 from .words import PLAIN_TOKEN, cut
 
@@ -49,18 +48,13 @@ def from_doc(doc: Doc, id: str = "") -> Document:
 
 def add_inputs(doc: Doc, document: Document, translation: str | None = "any") -> None:
     """Set `doc._.speakers`, and `doc._.translation` from the kind asked for, where the document has them."""
-
-    def segments(values: list[str]) -> list[tuple[int, int, str]]:
-        return [(*sentence, value) for sentence, value in zip(document.sentences, values, strict=False) if value]
-
     kinds = document.translations
-    if english := segments(
-        next(iter(kinds.values()), []) if translation == "any" else kinds.get(translation or "", [])
-    ):
+    chosen = next(iter(kinds.values()), []) if translation == "any" else kinds.get(translation or "", [])
+    if english := by_sentence(document, chosen):
         doc._.translation = english
     elif translation == "any" and isinstance(document.extra.get("translation"), str):
         doc._.translation = document.extra["translation"]
-    if speakers := segments(document.speakers):
+    if speakers := by_sentence(document, document.speakers):
         doc._.speakers = speakers
 
 
@@ -136,20 +130,16 @@ def _describe(doc: Doc, id: str) -> Document:
         mentions = (span for key, group in doc.spans.items() if CHAIN_KEY.fullmatch(key) for span in group if len(span))
         document.heads = {(s.start_char, s.end_char): (s.root.idx, s.root.idx + len(s.root)) for s in mentions}
 
-    translation, turns = doc._.translation, sorted(map(tuple, doc._.speakers or []))
+    translation, turns = doc._.translation, doc._.speakers or []
     if isinstance(translation, str):
         document.extra["translation"] = translation
     # A Document has one translation and one speaker for each sentence, so the given segments decide the sentences.
     if translation and not isinstance(translation, str):
-        segments = sorted(map(tuple, translation))
-        document.sentences = [(start, end) for start, end, _ in segments]
-        document.translations = {"given": [english for _, _, english in segments]}
+        document.sentences = [(start, end) for start, end, _ in translation]
+        document.translations = {"given": [english for _, _, english in translation]}
     else:
         sentences = _offsets(list(doc.sents)) if doc.has_annotation("SENT_START") else []
         whole = [(0, len(doc.text))] if turns else []
         document.sentences = cut(sentences or whole, (edge for start, end, _ in turns for edge in (start, end)))
-    if turns:
-        for start, end in document.sentences:
-            turn = turns[max(bisect_right(turns, end - 1, key=lambda turn: turn[0]) - 1, 0)]
-            document.speakers.append(turn[2] if turn[0] < end and start < turn[1] else "")
+    document.speakers = speakers_of(document.sentences, turns)
     return document

@@ -54,10 +54,12 @@ def alignment_figures(examples: Iterable[Example]) -> dict[str, float]:
 
 
 def chain_figures(examples: Iterable[Example], matching: Matching, keep_singletons: bool) -> dict[str, float]:
-    """The response is `doc.spans["coref_clusters_N"]`, whichever component wrote it."""
+    """The response is `doc.spans["coref_clusters_N"]`, whichever component wrote it. Partial keys are left out."""
     total = ChainTally()
     for example in examples:
         key, doc = from_example(example), example.predicted
+        if key.partial:
+            continue
         groups = (group for name, group in doc.spans.items() if CHAIN_KEY.fullmatch(name))
         clusters = [[(span.start_char, span.end_char) for span in group if len(span)] for group in groups]
         response = Document(key.id, doc.text, clusters=clusters)

@@ -6,11 +6,10 @@ from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 from ..corpus.document import Document
+from ..corpus.pronouns import pronouns_of
 from ..errors import BicorefError
 from ..records.offsets import Offsets
 from ..records.resolution import Link
-from ..text.clean import simplify
-from ..text.pronouns import PRONOUN
 from .gold_entities import GoldEntities
 
 THIRD_PERSON_INITIALS = frozenset("他她它牠祂其")
@@ -77,12 +76,8 @@ class TTest(NamedTuple):
 
 
 def with_pronouns(document: Document) -> Document:
-    """A corpus that lists no pronouns has every pronoun form labelled or, if it is partial, those in its chains."""
-    if document.pronouns:
-        return document
-    chained = {mention for chain in document.clusters for mention in chain}
-    forms = (match.span() for match in PRONOUN.finditer(simplify(document.text)))
-    return replace(document, pronouns=[span for span in forms if span in chained or not document.partial])
+    """A corpus that lists no pronouns has them as a draft would."""
+    return document if document.pronouns else replace(document, pronouns=pronouns_of(document))
 
 
 def tally(document: Document, links: Iterable[PredictedLink], gold: GoldEntities | None = None) -> Tally:

@@ -73,13 +73,16 @@ def resolution_tally(document: Document, resolution: Resolution) -> ResolutionTa
 
 
 def judge_omissions(document: Document, resolution: Resolution) -> Iterator[Verdict]:
-    """One verdict for each clause with a labelled or a predicted omission: its last label against its first guess."""
+    """One verdict for each clause with a labelled or a predicted omission: its last label against its first guess.
+
+    In a partial document, a clause with no label is unknown and has none.
+    """
     if document.omissions is None:
         return
     starts, gold = [clause.start() for clause in _CLAUSE.finditer(document.text)], _with_lone_entities(document)
     labels = {bisect_right(starts, label.at): label for label in document.omissions}
     guesses = {bisect_right(starts, guess.at): guess for guess in reversed(resolution.omissions)}
-    for clause in sorted(labels.keys() | guesses.keys()):
+    for clause in sorted(labels if document.partial else labels.keys() | guesses.keys()):
         label, guess = labels.get(clause), guesses.get(clause)
         at = (label or guesses[clause]).at
         yield _verdict(gold, (at, at), label.antecedent if label else None, guess.referent if guess else None)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from ..corpus.document import Document
+from ..corpus.document import Document, by_sentence
 from ..evaluation.gold_entities import GoldEntities
 from ..mentions.edge_features import States
 from ..mentions.encoding import Encoding
@@ -35,10 +35,6 @@ class Sample:
     @property
     def speakers(self) -> list[Segment]:
         return by_sentence(self.document, self.document.speakers)
-
-
-def by_sentence(document: Document, values: Sequence[str]) -> list[Segment]:
-    return [Segment(*span, value) for span, value in zip(document.sentences, values, strict=False) if value]
 
 
 def prepare(nlp: Language, documents: Sequence[Document], cache: Path | None) -> list[Sample]:

@@ -78,7 +78,7 @@ def test_copies_give_the_same_posteriors():
     aligner = bundled_word_aligner()
     registered = registry.resolve({"aligner": {"@misc": "spacy_bicoref.StatisticalAligner.v1"}})["aligner"]
     for copy in (
-        StatisticalAligner.from_archive(Archive.from_bytes(aligner.to_archive().to_bytes())),
+        StatisticalAligner(Archive.from_bytes(aligner.to_archive().to_bytes())),
         pickle.loads(pickle.dumps(aligner)),
         pickle.loads(pickle.dumps(registered)),
     ):

@@ -23,6 +23,20 @@ def test_text_and_clusters_are_enough(tmp_path):
     assert read_jsonl(saved(tmp_path, PLAIN)) == [Document("mine-1", "李明说他来。", clusters=[[(0, 2), (3, 4)]])]
 
 
+def test_half_a_surrogate_pair_in_another_field_is_written_back(tmp_path):
+    documents = read_jsonl(saved(tmp_path, PLAIN | {"note": "cut \ud83d"}))
+    write_jsonl(tmp_path / "again.jsonl", documents)
+    assert read_jsonl(tmp_path / "again.jsonl") == documents
+
+
+@pytest.mark.parametrize("translation", [[[0, 4, "Come."], [5, 8, "Fine."]], ["Come.", "Fine."]])
+def test_a_resolved_line_keeps_a_translation_in_segments(tmp_path, translation):
+    line = {"text": "你来吧。\n好的。", "links": [], "translation": translation, "speakers": [[5, 8, "乙"]]}
+    (document,) = read_jsonl(saved(tmp_path, line))
+    assert (document.sentences, document.speakers) == ([(0, 4), (5, 8)], ["", "乙"])
+    assert document.translations == {"given": ["Come.", "Fine."]}
+
+
 def test_whole_numbers_may_have_a_point(tmp_path):
     (document,) = read_jsonl(saved(tmp_path, PLAIN | {"pronouns": [[3.0, 4.0]]}))
     assert document.text[slice(*document.pronouns[0])] == "他"

@@ -1,10 +1,14 @@
 import random
 import runpy
+from dataclasses import replace
 
 import pytest
+import spacy
 
 from spacy_bicoref.corpus.document import Document, LabelledOmission, LabelledQuotation
+from spacy_bicoref.corpus.examples import to_example
 from spacy_bicoref.corpus.jsonl import read_jsonl
+from spacy_bicoref.evaluation.examples import chain_figures
 from spacy_bicoref.evaluation.gold_entities import GoldEntities
 from spacy_bicoref.evaluation.mistakes import find_mistakes
 from spacy_bicoref.evaluation.reference_scores import ResolutionTally, resolution_tally
@@ -70,6 +74,24 @@ def test_what_is_unlabelled_counts_for_nothing():
     assert total == ResolutionTally(total.pronouns)
     assert total.pronouns.pronouns == 1
     assert find_mistakes(document, guess) == []
+
+
+def test_a_partial_document_scores_only_the_omissions_that_it_labels():
+    document = replace(STORY, omissions=STORY.omissions[:1], partial=True)
+    total = resolution_tally(document, resolution(omissions=[(6, WANG), (15, WANG)]))
+    assert total.omissions.f1 == 1
+
+
+def test_words_that_only_hold_a_pronoun_are_not_scored_as_one():
+    document = Document("unlisted", "李明其实不弹吉他，他和其他人唱歌。", clusters=[[(0, 2), (9, 10)]])
+    assert resolution_tally(document, resolution()).pronouns.pronouns == 1
+
+
+def test_the_chain_scorer_leaves_out_partial_documents():
+    nlp = spacy.blank("zh")
+    whole, partial = (to_example(nlp, replace(STORY, partial=flag)) for flag in (False, True))
+    whole.predicted = whole.reference
+    assert chain_figures([whole, partial], "exact", False)["coref_conll_f"] == 1
 
 
 def spoilt(document, rng):

@@ -12,10 +12,12 @@ from spacy_bicoref.corpus.document import Document
 from spacy_bicoref.corpus.jsonl import read_jsonl
 from spacy_bicoref.evaluation.pronoun_scores import Tally
 from spacy_bicoref.resolvers.model import bundled_weights
+from spacy_bicoref.training.ranker import fit_mentions, fit_ranker
 from spacy_bicoref.training.ranker.fit_pairs import soon_pairs
 from spacy_bicoref.training.ranker.settings import RankerSettings
 from spacy_bicoref.training.ranker.trainer import RankerTrainer
 from spacy_bicoref.training.ranker.tune import hill_climb
+from spacy_bicoref.training.sieves.fit import fit_for_rankers
 
 ROOT = Path(__file__).parents[2]
 CORPUS = ROOT / "assets" / "corpus"
@@ -39,6 +41,23 @@ def test_a_small_run_learns_and_its_weights_load(zh, pipeline, tmp_path):
     model.to_archive().save(tmp_path / "mine.npz")
     doc = pipeline(bilingual_pronoun={"weights": str(tmp_path / "mine.npz")})("王芳来了，她很高兴。")
     assert doc._.pronoun_resolved_text == "王芳来了，王芳很高兴。"
+
+
+@pytest.mark.parametrize("partial", [False, True])
+def test_what_a_partial_document_leaves_unlabelled_is_no_negative(zh, partial):
+    text = "李明见到了王芳。她告诉他，会议取消了。"
+    document = Document("a", text, clusters=[[(5, 7), (8, 9)]], pronouns=[(8, 9)], partial=partial)
+    trainer, weights = RankerTrainer(zh, None, RankerSettings()), bundled_weights()
+    samples = trainer.samples([document])
+    (ends,), _ = fit_mentions._examples(samples)
+    for target in (*ends.targets[:2], *fit_ranker._targets(*trainer.examples(weights, samples))[:2]):
+        assert target.right[target.groups >= 0].all() == partial
+    assert trainer.adapt(weights, samples, []).preset == "fast"
+
+
+def test_the_sieves_refuse_partial_documents(zh):
+    with pytest.raises(BicorefError, match='"a" is partial'):
+        fit_for_rankers(zh, [Document("a", "他来了。", partial=True)], [], [bundled_weights()], None)
 
 
 def test_the_english_resolver_learns_from_english_chains(en):

@@ -10,12 +10,13 @@ from tqdm import tqdm
 from ...alignment.by_dictionary import dictionary_side
 from ...alignment.by_translation import translated_side
 from ...alignment.words import bundled_word_aligner
+from ...corpus.document import by_sentence
 from ...evaluation.pronoun_scores import PredictedLink, Tally, tally
 from ...mentions.chinese import build_discourse
 from ...mentions.link import MentionLink
 from ...mentions.pruning import Finding
 from ...resolvers.features.bilingual import BilingualPairs
-from ..samples import Sample, by_sentence
+from ..samples import Sample
 
 DICTIONARY = "dictionary"
 
@@ -33,6 +34,11 @@ class RankerExample:
         candidates = self.pairs.candidates
         chains = self.chains[candidates.mentions]
         return (chains == self.chains[candidates.anaphors]) & (chains >= 0)
+
+    @property
+    def known(self) -> np.ndarray:
+        """The pairs whose label is known. In a partial document, an unlabelled candidate may be the antecedent."""
+        return (self.chains[self.pairs.candidates.mentions] >= 0) | (not self.sample.document.partial)
 
     def is_right(self, pronoun: int, mentions: Sequence[int]) -> bool:
         return bool(self.chains[pronoun] >= 0 and (self.chains[list(mentions)] == self.chains[pronoun]).all())

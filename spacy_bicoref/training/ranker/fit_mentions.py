@@ -66,8 +66,9 @@ def _end_example(sample: Sample, features: EdgeFeatures) -> FeatureExample:
     document, phrases = sample.document, set(_phrases(sample))
     pronouns, characters = scored_characters(features)
     labels = np.full((len(document.text), len(END_OUTPUTS)), -1)
-    labels[characters[len(pronouns) :], 0] = 0
-    labels[[start for start, _ in pronouns], 1] = 0
+    if not document.partial:  # there, what has no label is unknown
+        labels[characters[len(pronouns) :], 0] = 0
+        labels[[start for start, _ in pronouns], 1] = 0
     labels[[start for start, _ in document.pronouns], 1] = 1
     for chain in document.clusters:
         words = [document.text[start:end] for start, end in chain]

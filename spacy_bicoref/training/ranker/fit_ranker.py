@@ -23,7 +23,7 @@ def fit_pair_resolvers(examples: Sequence[RankerExample], english: PairModel) ->
     chinese, mixed = [], []
     for example in examples:
         pairs, candidates, coreferent = example.pairs, example.pairs.candidates, example.coreferent
-        chosen = soon_pairs(candidates.groups, candidates.within(NEAREST), coreferent)
+        chosen = soon_pairs(candidates.groups, candidates.within(NEAREST), coreferent) & example.known
         if example.translation == DICTIONARY:
             chinese.append(Instances(pairs.chinese_codes[chosen], coreferent[chosen]))
         mixed.append(Instances(pairs.mixed_codes[chosen[pairs.aligned]], coreferent[chosen & pairs.aligned]))
@@ -110,9 +110,10 @@ def _targets(example: RankerExample) -> list[Target]:
         is_part |= own & (
             np.isin(layout.ends[mentions], [end for _, end in parts]) | np.isin(example.chains[mentions], chains)
         )
-    takes_parts = labelled & parts_known & TAKES_PARTS[layout.bases[anaphors]] & (mentions < anaphors)
+    known = labelled & (example.known | is_part)
+    takes_parts = known & parts_known & TAKES_PARTS[layout.bases[anaphors]] & (mentions < anaphors)
     return [
-        Target(np.where(labelled, groups, -1), earlier_if_any(coreferent)),
-        Target(np.where(labelled & nominal, groups, -1), earlier_if_any(coreferent & nominal)),
+        Target(np.where(known, groups, -1), earlier_if_any(coreferent)),
+        Target(np.where(known & nominal, groups, -1), earlier_if_any(coreferent & nominal)),
         Target(np.where(takes_parts, np.arange(len(mentions)), -1), is_part),
     ]

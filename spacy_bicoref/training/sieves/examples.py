@@ -8,7 +8,7 @@ from pathlib import Path
 from spacy.language import Language
 
 from ...alignment.by_dictionary import dictionary_side
-from ...corpus.document import Document
+from ...corpus.document import Document, by_sentence
 from ...evaluation.chain_scores import ChainTally, chain_tally
 from ...evaluation.gold_entities import GoldEntities
 from ...evaluation.mention_matching import Matching, match_mentions
@@ -26,7 +26,7 @@ from ...sieves.passage import SievePassage
 from ...sieves.rules import RULES
 from ...text.parse import Parse
 from ..cache import cached_parses
-from ..samples import Sample, by_sentence
+from ..samples import Sample
 
 NEWSWIRE = "nw"  # the genre in which OntoNotes links nested mentions of one head
 

@@ -42,6 +42,8 @@ def fit_for_rankers(
     cache: Path | None,
 ) -> tuple[SieveParameters, float]:
     """Chinese parameters, and their CoNLL F1 on `dev`. Each ranker after the first gets a tuning of its own."""
+    if partial := next((document for document in (*train, *dev) if document.partial), None):
+        raise BicorefError(f'The sieves need whole chains, and "{partial.id}" is partial. Leave such documents out.')
     first, *others = rankers
     training, samples = (samples_for(first, nlp, part, cache) for part in (train, dev))
     parameters = fit_chinese(training, samples, first, SieveParameters("zh", word_lists=bundled_word_lists()))
