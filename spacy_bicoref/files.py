@@ -9,6 +9,7 @@ import shutil
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -22,6 +23,8 @@ CHINESE_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hk
 ENGLISH_ENCODINGS = (*CHINESE_ENCODINGS, "cp1252")
 _LEAST_CONFIDENCE, _LEAD = 0.015, 4  # a wrong guess scores less, or fewer times as much as the next
 _UNTELLING = re.compile(rb"([\0-\x7f]{8})(?:[\0-\x7f]{2})++|(..)\2++")  # runs of ASCII or of one character, in pairs
+_SAMPLE = 64  # bytes
+_PROSE = re.compile(rb"(?<![@-\xff])(?:[\x80-\xff][@-\xff]){16,}")  # no character has a byte below @ as its second
 _DAMAGED = "\udcff"  # no decoder yields half a surrogate pair, so it can mark what was not decoded
 _DAMAGED_LINE = "it holds a damaged character; mend it, or name the file's encoding with --encoding"
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")  # splitlines() also cuts at U+2028, which a text may hold
@@ -38,15 +41,27 @@ def check_encoding(encoding: str | None) -> None:
 
 
 def encoding_of(content: bytes, where: object, among: tuple[str, ...] = CHINESE_ENCODINGS) -> str | None:
-    """None if it cannot be told. The sample is short, since one bad byte in it rules an encoding out."""
-    sample = _UNTELLING.sub(rb"\1\2", content, count=64)[:65]
-    best, *others = chardet.detect_all(
-        sample, True, max_bytes=64, include_encodings=among, no_match_encoding="utf-8", compat_names=False
-    )
-    if best["encoding"] is None and best["mime_type"] != "application/octet-stream":
-        raise FormatError(where, None, f"it is not text but {best['mime_type']}; convert it to text first")
-    is_clear = best["confidence"] >= max([_LEAST_CONFIDENCE, *(_LEAD * other["confidence"] for other in others)])
-    return best["encoding"] if is_clear else None
+    """None if it cannot be told. Where damage rules every encoding out, UTF-8, whose errors show if it is wrong."""
+    fallback = None
+    for sample in _samples(content):
+        best, *others = chardet.detect_all(
+            sample, True, max_bytes=_SAMPLE, include_encodings=among, no_match_encoding=None, compat_names=False
+        )
+        least = max([_LEAST_CONFIDENCE, *(_LEAD * other["confidence"] for other in others)])
+        if best["encoding"] and best["confidence"] >= least:
+            return best["encoding"]
+        if not best["encoding"] and not best["confidence"]:
+            fallback = "utf-8"
+        elif not best["encoding"] and best["mime_type"] != "application/octet-stream":
+            raise FormatError(where, None, f"it is not text but {best['mime_type']}; convert it to text first")
+    return fallback
+
+
+def _samples(content: bytes) -> Iterator[bytes]:
+    """The opening, then a few stretches of prose. Each is short, since one bad byte rules an encoding out."""
+    yield _UNTELLING.sub(rb"\1\2", content, count=_SAMPLE)[: _SAMPLE + 1]
+    if b"\0" not in content[:1000]:
+        yield from (prose[0][: _SAMPLE + 1] for prose in islice(_PROSE.finditer(content), 5))
 
 
 def decode(content: bytes, where: object, encoding: str | None, among: tuple[str, ...] = CHINESE_ENCODINGS) -> str:
@@ -101,8 +116,7 @@ def json_value(text: str, start: int = 0) -> tuple[Any, int]:
     raise json.JSONDecodeError("Nested too deeply", text, start)
 
 
-def json_object(line: str) -> dict[str, Any]:
-    """One line of JSONL."""
+def json_line(line: str) -> Any:
     if _DAMAGED in line:
         raise BicorefError(_DAMAGED_LINE)
     line = line.rstrip()
@@ -113,7 +127,11 @@ def json_object(line: str) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         cause = f"not JSON ({error.msg}, column {error.colno}); write each record as one object on one line"
         raise BicorefError(cause) from None
-    if not isinstance(value, dict):
+    return value
+
+
+def json_object(line: str) -> dict[str, Any]:
+    if not isinstance(value := json_line(line), dict):
         raise BicorefError('not a JSON object; write each record as {"text": ...} on its own line')
     return value
 
@@ -123,7 +141,8 @@ def files_under(folder: Path, is_read: Callable[[Path], bool], suffixes: Iterabl
     files = [
         file
         for file in sorted(folder.rglob("*"))
-        if not file.is_dir() and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+        if (file.is_symlink() or not file.is_dir())  # a link to a folder is not followed, so it is named as skipped
+        and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
     ]
     skipped = [str(file.relative_to(folder)) for file in files if not is_read(file)]
     if len(skipped) == len(files):

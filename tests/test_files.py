@@ -8,7 +8,7 @@ import pytest
 
 from spacy_bicoref import BicorefWarning, FormatError
 from spacy_bicoref.archive import Archive
-from spacy_bicoref.files import ENGLISH_ENCODINGS, decode, json_objects, read_text, replacing, write_bytes
+from spacy_bicoref.files import ENGLISH_ENCODINGS, decode, files_under, json_objects, read_text, replacing, write_bytes
 
 TEXT = "小李今天迟到了，因为他在路上遇到了严重的堵车。"
 TRADITIONAL = "小李今天遲到了，因為他在路上遇到了嚴重的塞車。"
@@ -24,6 +24,8 @@ TRADITIONAL = "小李今天遲到了，因為他在路上遇到了嚴重的塞�
         ("<!-- -->\n" * 30_000 + TEXT, "gbk"),
         ("★" * 40 + TEXT, "gbk"),
         (f"{TEXT}<!-- a note -->" * 3, "utf-16"),
+        ('{"speaker": "甲", "text": "嗯"}\n' * 9 + TEXT, "gbk"),
+        ("Style: Default,微软雅黑,20,&H00FFFFFF\n" * 9 + TEXT, "gbk"),
         ("plain", "ascii"),
         ("", "utf-8"),
     ],
@@ -54,6 +56,21 @@ def test_a_damaged_byte_costs_its_character(tmp_path, content, expected, line):
     (tmp_path / "a.txt").write_bytes(content)
     with pytest.warns(BicorefWarning, match=f"a.txt, line {line}: a damaged character"):
         assert read_text(tmp_path / "a.txt") == expected
+
+
+@pytest.mark.parametrize(("text", "encoding"), [(TEXT, "utf-8"), (TEXT, "gbk"), (TRADITIONAL, "big5")])
+def test_damage_in_the_opening_costs_no_later_line(text, encoding):
+    content = f"{text}\n{text[::-1]}\n{text}".encode(encoding)
+    for at in range(len(text.encode(encoding))):
+        for damaged in (content[at:], content[:at] + content[at + 1 :], content[:at] + b"\xff" + content[at:]):
+            assert decode(damaged, "a", None).endswith(f"\n{text}")
+
+
+def test_a_link_to_a_folder_is_named_as_not_read(tmp_path):
+    (tmp_path / "a.txt").touch()
+    (tmp_path / "more").symlink_to(tmp_path)
+    with pytest.warns(BicorefWarning, match="not read: more"):
+        assert files_under(tmp_path, lambda file: file.suffix == ".txt", [".txt"]) == [tmp_path / "a.txt"]
 
 
 def test_a_damaged_byte_costs_its_json_line(tmp_path):
