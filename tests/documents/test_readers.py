@@ -52,6 +52,7 @@ MARKED_UP = [
     ("a.md", "[他](/它 '它')和![她](它.png)他<http://a.cn/它>", "他和他"),
     ("a.md", "---\ntitle: 她\n---\n**李明：**他见 https://a.cn/它 ，他[^1]\n\n[它]: /它\n", "李明：他见  ，他"),
     ("a.md", "> 李明说，\r\n> 他会来。\r\n> New\r\n> York他  \r\n> 走", "李明说，他会来。\nNew York他\n走"),
+    ("a.md", "> [!NOTE]\n> 他来$$\\{它\\}$$\n\n$$\n她 = 1\n$$\n\n他", "他来\n他"),
     ("a.md", "| 他 | `它` a\\|他 |\n|--|--|\n| 他 | 他&amp;\\* |", "他\na|他\n他\n他&*"),
     (
         "a.md",
@@ -217,6 +218,7 @@ TABLES = {
     "padded title": f"三月导出,,\n,,\n编号,内容,\n1,{FIRST},\n2,{SECOND},\n,,\n",
     "one column": f"内容\n{FIRST}\n{SECOND}\n",
     "no header": f"1,{FIRST}\n2,{SECOND}\n",
+    "quoted and spaced": f'id, text, note\n"001", {FIRST}, "a,""b"""\n 2,"{SECOND}", c\n',
     "joined": f"id|text\n1|{FIRST}\nid|text\n2|{SECOND}\n",
 }
 
@@ -224,7 +226,15 @@ TABLES = {
 @pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
 def test_tables_as_people_save_them(table):
     assert texts("a.csv", table) == texts("a.csv", table.encode("gbk")) == [FIRST, SECOND]
-    assert rewritten("a.csv", table).decode().replace('"', "") == table.replace("他", "某人").replace('"', "")
+    assert rewritten("a.csv", table).decode() == table.replace("他", "某人")
+
+
+@pytest.mark.filterwarnings("ignore::spacy_bicoref.BicorefWarning")
+@pytest.mark.parametrize(
+    "table", ['id,text\n1\n"2\n,",他说"好"\n3,"他\n""来"""', 'id\ttext\tnote\n"1\t"好"他说\t"\n', "text\n他,来\r他"]
+)
+def test_only_the_cell_of_the_text_is_written_anew(table):
+    assert rewritten("a.csv", table).decode() == table.replace("他", "某人")
 
 
 def test_the_cells_of_a_row():

@@ -13,8 +13,8 @@ from .prose import Prose
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\r?\n(?=[\w\"'-]+ *[:=]).*?\n\1[ \t]*(?=\r?\n|\Z)", re.S)
 _LINE_END = re.compile(r"\r\n?|\n")
 _UNCHANGED = re.compile(r"\||[^|\s](?:[^|\n]*[^|\s])?")  # the block parser drops indents, and the \ of a table's \|
-# CommonMark leaves the stars of **李明：**他 in the text, though the writer meant them as marks.
-_MARK = re.compile(r"\*\*|~~|\[\^[^\]\s]+\]:?|\A\[[ xX]\] ")
+# CommonMark takes these for text: the stars of **李明：**他, footnotes, check boxes, GitHub's alerts, and formulas.
+_MARK = re.compile(r"\*\*|~~|\[\^[^\]\s]+\]:?|\A\[[ xX]\] |\A\[![A-Za-z]+\]|\$\$[^$]+\$\$")
 _SENTENCE_ENDS = "。！？…”」：；"
 
 
@@ -75,7 +75,7 @@ def _read_inline(block: Token, start: int, end: int, tags: HtmlReader) -> int:
             prose.end_line() if is_meant else prose.wrap()
         elif tags.unread or is_address:
             continue
-        elif token.type == "text_special" and token.content != token.markup:
+        elif token.type == "text_special" and token.content != token.markup and at not in marks:
             prose.add(places[at], places.get(at + len(token.markup) - 1, places[at]) + 1, token.content)
         elif token.type in ("text", "text_special"):
             for i in range(at, at + len(token.content)):

@@ -31,26 +31,25 @@ def read_table_rows(source: str, where: str, text_field: str | None, mark: str) 
     """`mark` opens the file when it is written back."""
     csv.field_size_limit(max(csv.field_size_limit(), len(source)))
     wanted = (text_field or "text").strip().casefold()
-    dialect: dict[str, Any] = {"delimiter": max([_ONE_COLUMN, *_SEPARATORS], key=partial(_fit, source, wanted))}
+    separator, is_quoted = max([_ONE_COLUMN, *_SEPARATORS], key=partial(_fit, source, wanted)), True
     try:
-        rows = list(_table_rows(source, where, **dialect, strict=True))
+        rows = list(_table_rows(source, where, delimiter=separator, strict=True))
     except FormatError:
-        if dialect["delimiter"] not in ("\t", _ONE_COLUMN):
+        if separator not in ("\t", _ONE_COLUMN):
             raise
-        dialect |= {"quoting": csv.QUOTE_NONE, "quotechar": None}  # most programs but spreadsheets write TSV so
-        rows = list(_table_rows(source, where, **dialect))
+        is_quoted = False  # most programs but spreadsheets write TSV so
+        rows = list(_table_rows(source, where, delimiter=separator, quoting=csv.QUOTE_NONE))
     if not rows:
         return
     names, rows = _split_header(rows, wanted)
     column, done = _text_column(names, rows, wanted, text_field), 0
     for row in rows:
         record = _record(row, names, column, where)
-        before, after = source[done : row.start] if done else mark + source[: row.start], ""
-        if row is rows[-1]:
-            after = source[row.end :]
-        own, done = source[row.start : row.end], row.end
-        spelling = partial(_spelt, row.cells, column, dialect, own[len(own.rstrip("\r\n")) :])
-        yield Row(row.line, record, RowSource(before, own, after, getattr(record, "text", ""), spelling))
+        start, end = (row.start + at for at in _cell_span(source[row.start : row.end], column, separator, is_quoted))
+        before, own = (mark if row is rows[0] else "") + source[done:start], source[start:end]
+        done = len(source) if row is rows[-1] else row.end
+        spelling = partial(_spelt, own, separator, is_quoted)
+        yield Row(row.line, record, RowSource(before, own, source[end:done], getattr(record, "text", ""), spelling))
 
 
 def inert(cell: str) -> str:
@@ -127,7 +126,17 @@ def _record(row: TableRow, names: list[str], column: int, where: str) -> Record 
         return str(error)
 
 
-def _spelt(cells: list[str], column: int, dialect: dict[str, Any], line_end: str, text: str) -> str:
-    cells = [*cells[:column], text if _FORMULA.match(cells[column]) else inert(text), *cells[column + 1 :]]
-    csv.writer(row := io.StringIO(), **dialect).writerow(cells)
-    return row.getvalue().removesuffix("\r\n") + line_end
+def _cell_span(row: str, column: int, separator: str, is_quoted: bool) -> tuple[int, int]:
+    """Where a cell is written, with its quotation marks and without the spaces before it."""
+    quoted = '"(?:[^"]++|"")*+"|' if is_quoted else ""
+    cell = rf" *+({quoted}[^{separator}\r\n]*+)"
+    found = re.match(f"(?:{cell}[{separator}]){{{column}}}{cell}", row)
+    return found.span(2) if found else (0, 0)
+
+
+def _spelt(old: str, separator: str, is_quoted: bool, text: str) -> str:
+    """A cell that is written as `old`, with another text."""
+    text = text if _FORMULA.match(old.removeprefix('"')) else inert(text)
+    if is_quoted and (old.startswith('"') or re.search(f'^[ "]|[{separator}\r\n]', text)):
+        return '"' + text.replace('"', '""') + '"'
+    return text
