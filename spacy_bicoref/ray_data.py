@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .documents.json_output import json_record, kept_names, result_fields
 from .documents.local_ray import import_ray, local_ray
 from .documents.pipeline import Options, load_pipeline
 from .documents.reading import InputOptions, Item, read_items
-from .documents.record import Record, Result, cause_of, encoded, json_record, kept_names, record_from, result_fields
+from .documents.record import Record, Result, cause_of, encoded, record_from
 from .documents.resolver import resolve_record
 from .errors import BicorefError, BicorefWarning, FormatError
 

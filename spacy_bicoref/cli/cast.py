@@ -1,23 +1,23 @@
 """`bicoref cast`"""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from tqdm import tqdm
 
 from ..documents.cast import Character, cast_entries, find_characters
+from ..documents.json_output import json_lines
 from ..documents.pipeline import PIECE_SIZE, Options, load_pipeline
-from ..documents.reading import KINDS, REFUSALS, InputOptions, Item
+from ..documents.reading import InputOptions, Item
 from ..documents.record import Record, check_length, encoded
 from ..documents.resolver import resolve_record
 from ..documents.story import Story
-from ..errors import BicorefError, FormatError
+from ..errors import FormatError
 from ..files import some
 from ..records.offsets import Segment
 from . import common
+from .destination import check_output, report_format
 from .formats import context, sheet, table
 from .output import StreamOutput
 from .sources import find_files, given_inputs, items_of, read_entities
@@ -50,33 +50,22 @@ def list_cast(
 ) -> None:
     """List a book's characters."""
     with common.plain_errors():
-        format, inputs = _chosen_format(format, output), given_inputs(inputs)
+        format, inputs = report_format(format, output, _FORMATS), given_inputs(inputs)
         files, reading = find_files(inputs, [entities]), InputOptions(encoding, input_format, text_field)
-        if output:
-            common.check_output(output, [*inputs, *files, entities, weights])
+        check_output(output, [*inputs, *files, entities, weights])
         options = Options(model, preset, weights, method, None, read_entities(entities, encoding, files), piece_size)
-        book = _as_one_record(item for file in files for item in items_of(file, reading))
-        nlp, hidden = load_pipeline(options), None if progress is None else not progress
-        with tqdm(total=len(book.text), unit="char", unit_scale=True, disable=hidden, leave=False) as bar:
+        book = _as_one_record(items_of(files, reading))
+        nlp = load_pipeline(options)
+        with common.progress_bar(progress, total=len(book.text), unit="char", unit_scale=True) as bar:
             result = resolve_record(nlp, book, options, progress=lambda share: bar.update(int(share * len(book.text))))
         story = Story(book.text, result.resolution, book.speakers, result.known)
         if not (characters := find_characters(story)) and not options.entities:
             common.say("No character was found." + (f" {output} is not written." if output else ""))
             if output or format == "table":
                 return
-        sink = StreamOutput(output, "table")
+        sink = StreamOutput(output)
         with sink.writing():
             sink.write(encoded(_formatted(story, characters, options.entities, format)))
-
-
-def _chosen_format(format: str | None, output: Path | None) -> str:
-    suffix = output.suffix.lower() if output else ""
-    if format is None and (suffix in REFUSALS or KINDS.get(suffix, "text") not in ("text", *_FORMATS)):
-        raise BicorefError(f"A cast cannot be written as {suffix}. Name a file such as cast.json or cast.csv.")
-    format = format or (KINDS[suffix] if KINDS.get(suffix) in _FORMATS else "table")
-    if format not in _FORMATS:
-        raise BicorefError(f'--format is "{format}". Use one of: {", ".join(_FORMATS)}.')
-    return format
 
 
 def _as_one_record(items: Iterable[Item]) -> Record:
@@ -100,8 +89,8 @@ def _formatted(story: Story, characters: Sequence[Character], given: Sequence[Ma
     entries, left_out = cast_entries(story, characters, given)
     if left_out:
         common.say(f"Left out, because the text mostly uses these words otherwise: {some(left_out)}.")
-    lines = [json.dumps(entry, ensure_ascii=False) for entry in entries]
-    return "".join(f"{line}\n" for line in lines) if format == "jsonl" else "[\n" + ",\n".join(lines) + "\n]\n"
+    lines = json_lines(entries)
+    return lines if format == "jsonl" else "[\n" + lines.rstrip().replace("\n", ",\n") + "\n]\n"
 
 
 def _rows(story: Story, characters: Iterable[Character]) -> Iterator[Sequence[object]]:

@@ -1,7 +1,6 @@
 """`bicoref check`"""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,19 +8,21 @@ from typing import Annotated, Any
 import typer
 from spacy.language import Language
 
+from ..documents.json_output import json_lines
 from ..documents.pipeline import Options, load_pipeline
-from ..documents.reading import InputOptions, Item
+from ..documents.reading import InputOptions
 from ..documents.record import Record, Result
 from ..documents.resolver import resolve_record
 from ..errors import BicorefError
-from ..files import ENGLISH_ENCODINGS
 from ..records.offsets import Segment
 from ..text.letters import SuppliedEnglish
 from . import common
+from .destination import check_output, report_format
 from .each import Job, write_each
 from .formats import context, table
-from .sources import find_files, given_inputs, items_of, read_entities, text_of, with_translation
+from .sources import find_files, given_inputs, items_of, read_entities, with_translation
 
+_FORMATS = ("table", "jsonl", "json")
 _ENGLISH_CONTEXT = 25  # characters on either side
 
 
@@ -31,7 +32,8 @@ def check(
     ] = None,
     translation: common.Translation = None,
     format: Annotated[
-        str | None, typer.Option("--format", "-f", help="table or jsonl. By default, as the output's suffix, or table.")
+        str | None,
+        typer.Option("--format", "-f", help=f"{', '.join(_FORMATS)}. By default, as the output's suffix, or table."),
     ] = None,
     output: common.Output = None,
     entities: common.Entities = None,
@@ -46,30 +48,24 @@ def check(
 ) -> None:
     """List the English pronouns of a translation that contradict the Chinese."""
     with common.plain_errors():
-        suffix = output.suffix.lower() if output else ""
-        format = format or {".jsonl": "jsonl", ".html": "html"}.get(suffix, "table")
-        if format not in ("table", "jsonl"):
-            raise BicorefError(f'The format is "{format}". Use table or jsonl; `bicoref resolve` writes the page.')
+        format = report_format(format, output, _FORMATS)
         inputs, reading = given_inputs(inputs), InputOptions(encoding, input_format, text_field)
         files = find_files(inputs, [entities, translation])
-        if output:
-            common.check_output(output, [*inputs, *files, translation, entities, weights])
+        check_output(output, [*inputs, *files, translation, entities, weights])
         options = Options(
             model, preset, weights, method, entities=read_entities(entities, encoding, files), spelling=spelling
         )
-        items: Iterable[Item] = (item for file in files for item in items_of(file, reading))
-        if translation:
-            items = with_translation(items, text_of(translation, encoding, ENGLISH_ENCODINGS))
+        items = with_translation(items_of(files, reading), translation, encoding)
         report = partial(_report, load_pipeline(options), options, format)
-        write_each((Job.of(item, report) for item in items), output)
+        write_each((Job.of(item, report) for item in items), output, format)
 
 
 def _report(nlp: Language, options: Options, format: str, record: Record) -> str:
     if not record.translation:
         raise BicorefError('there is no English to check; give --translation, or a "translation" field')
     found = list(_findings(record, resolve_record(nlp, record, options)))
-    if format == "jsonl":
-        return "".join(json.dumps({"id": record.id, **finding}, ensure_ascii=False) + "\n" for finding in found)
+    if format != "table":
+        return json_lines({"id": record.id, **finding} for finding in found)
     rows = [("Line", "Found", "Expected", "Entity", "English", "Offset", "Chinese")]
     rows += [
         (

@@ -2,13 +2,14 @@
 
 import os
 import re
-import stat
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from tqdm import tqdm
@@ -16,10 +17,13 @@ from tqdm import tqdm
 from ..documents.pipeline import DEFAULT_PARSER
 from ..documents.reading import SUFFIXES
 from ..errors import BicorefError
-from .sources import STANDARD_INPUT
 
 SOME_FAILED, REFUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
+Inputs = Annotated[
+    list[Path] | None,
+    typer.Argument(help="Documents, subtitles, tables, JSONL or folders. None, or -, is standard input."),
+]
 Pipeline = Annotated[
     str | None,
     typer.Option(
@@ -62,11 +66,19 @@ def say(message: object) -> None:
         )
 
 
+def show_warning(message: object, *_: object, **__: object) -> None:
+    say(f"Warning: {message}")
+
+
+def progress_bar(progress: bool | None, **settings: Any) -> tqdm:
+    return tqdm(disable=None if progress is None else not progress, leave=False, **settings)
+
+
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """Errors and warnings as one line each, with no traceback."""
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+        warnings.showwarning = show_warning
         try:
             yield
         except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes at exit
@@ -77,31 +89,14 @@ def plain_errors() -> Iterator[None]:
             raise typer.Exit(REFUSED) from None
 
 
-def check_output(output: Path, inputs: Sequence[str | Path | None]) -> None:
-    if output.resolve().is_dir():
-        raise BicorefError(f"The output {output} is a folder. Name a file.")
-    check_not_inputs([output], inputs)
-    check_outside(output, inputs)
-
-
-def check_not_inputs(outputs: Iterable[Path], inputs: Sequence[str | Path | None]) -> None:
-    """Under any name. `new/../a` names `a` even before there is a folder `new`."""
-    taken = {_identity(Path(name)) for name in inputs if name} - {None}
-    for output in outputs:
-        if _identity(Path(os.path.realpath(output))) in taken:
-            raise BicorefError(f"The output {output} is also an input, and would be lost. Name another file.")
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
+@contextmanager
+def stopping_gently() -> Iterator[None]:
+    """A job scheduler's SIGTERM is taken as Ctrl-C is."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        status = os.fstat(sys.stdin.fileno()) if path == STANDARD_INPUT and sys.stdin else path.stat()
-    except OSError:
-        return None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
-
-
-def check_outside(output: Path, inputs: Sequence[str | Path | None]) -> None:
-    """A later run would read the output as input."""
-    for path in (Path(name) for name in inputs if name):
-        if path.is_dir() and output.resolve().is_relative_to(path.resolve()):
-            raise BicorefError(f"The output {output} is inside the input folder {path}. Put it elsewhere.")
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -10,7 +10,7 @@ import typer
 from ..documents.reading import Item
 from ..documents.record import Record, cause_of, encoded
 from ..errors import BicorefError, FormatError
-from .common import SOME_FAILED, say
+from .common import SOME_FAILED, say, stopping_gently
 from .output import StreamOutput
 
 
@@ -24,10 +24,10 @@ class Job(NamedTuple):
         return cls(item.where, item.line, item.record if isinstance(item.record, str) else partial(work, item.record))
 
 
-def write_each(jobs: Iterable[Job], output: Path | None) -> None:
-    """A bad record costs only itself. An older output stays if no record was done."""
-    sink, done, failed = StreamOutput(output, "table"), 0, 0
-    with sink.writing():
+def write_each(jobs: Iterable[Job], output: Path | None, format: str) -> None:
+    """A bad record costs only itself. An older output stays if no record was done. Jobs give JSONL for `json`."""
+    sink, done, failed = StreamOutput(output, format), 0, 0
+    with stopping_gently(), sink.writing():
         for where, line, work in jobs:
             try:
                 if isinstance(work, str):
@@ -37,8 +37,8 @@ def write_each(jobs: Iterable[Job], output: Path | None) -> None:
                 say(FormatError(where, line, cause_of(error)))
                 failed += 1
             else:
-                if content:
-                    sink.write(content)
+                for part in content.splitlines() if format == "json" else [content]:
+                    sink.append(part)
                 done += 1
         if not done and failed:
             raise typer.Exit(SOME_FAILED)

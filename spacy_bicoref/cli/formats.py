@@ -7,9 +7,10 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from ..documents.json_output import json_record, result_fields
 from ..documents.readers.prose import WriteBack
 from ..documents.readers.tables import inert
-from ..documents.record import Record, Result, encoded, json_record, result_fields
+from ..documents.record import Record, Result, encoded
 from ..documents.script import ScriptLine, script_lines, script_text
 from ..documents.story import Story
 from ..records.offsets import Offsets

@@ -23,7 +23,7 @@ _OBEYED = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]")  # by a
 class StreamOutput:
     """Standard output, a pipe or a device."""
 
-    def __init__(self, path: Path | None, format: str) -> None:
+    def __init__(self, path: Path | None, format: str = "text") -> None:
         if path is None and sys.stdout is None:
             raise BicorefError("Standard output is closed. Name a file with --output.")
         self.path, self.frame = path, frame(format)
@@ -34,6 +34,9 @@ class StreamOutput:
         return False
 
     def add(self, item: Item, content: bytes, failed: bool) -> None:
+        self.append(content)
+
+    def append(self, content: bytes) -> None:
         if content:
             self.write((self.frame.between if self._file else self.frame.opening) + content)
 

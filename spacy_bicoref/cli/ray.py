@@ -16,6 +16,7 @@ from ..documents.pipeline import PIECE_SIZE, Options, load_pipeline
 from ..documents.reading import KINDS, InputOptions
 from ..errors import BicorefError
 from . import common
+from .destination import check_outside
 from .sources import find_files, read_entities
 
 
@@ -32,6 +33,7 @@ def resolve_on_ray(
     weights: common.Weights = None,
     method: common.Method = None,
     threshold: common.Threshold = None,
+    spelling: common.Spelling = None,
     encoding: common.Encoding = None,
     input_format: common.InputFormat = None,
     text_field: common.TextField = None,
@@ -45,9 +47,9 @@ def resolve_on_ray(
         files = find_files(inputs, [entities], [*KINDS, ".parquet"])
         check_files(files, output)
         InputOptions(encoding, input_format, text_field)  # refuses a bad one before Ray starts
-        common.check_outside(output, inputs)
+        check_outside(output, inputs)
         cast = read_entities(entities, encoding, files)
-        options = Options(model, preset, weights, method, threshold, cast, piece_size, resolved_text)
+        options = Options(model, preset, weights, method, threshold, cast, piece_size, resolved_text, spelling)
         load_pipeline(options)  # a bad setting is one line here, and a traceback from every worker there
         options = replace(options, model=_absolute(model), weights=_absolute(weights))
         with _cluster(address) if address else local_ray(workers or max((os.cpu_count() or 1) - 1, 1)):

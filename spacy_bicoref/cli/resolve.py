@@ -1,11 +1,8 @@
 """`bicoref resolve`"""
 
-import signal
 import sys
-import threading
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -14,28 +11,24 @@ from tqdm import tqdm
 from ..documents.pipeline import PIECE_SIZE, Options
 from ..documents.reading import InputOptions, Item
 from ..errors import FormatError
-from ..files import ENGLISH_ENCODINGS
 from . import common
 from .common import say
-from .destination import Destination
+from .destination import Destination, check_not_inputs, check_outside
 from .formats import FORMATS
 from .journal import journal_path
 from .output import Output, open_output
-from .sources import find_files, given_inputs, items_of, read_entities, text_of, with_translation
+from .sources import find_files, given_inputs, items_of, read_entities, with_translation
 from .workers import in_processes, in_this_process
 
 
 def resolve(
-    inputs: Annotated[
-        list[Path] | None,
-        typer.Argument(help="Documents, subtitles, tables, JSONL or folders. None, or -, is standard input."),
-    ] = None,
+    inputs: common.Inputs = None,
     format: Annotated[
         str | None,
         typer.Option("--format", "-f", help=f"{', '.join(FORMATS)}. By default, as the output's suffix, or table."),
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, or into this existing folder.")
+        str | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, or into a folder such as out/.")
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with a run that was interrupted.")] = False,
     translation: common.Translation = None,
@@ -59,21 +52,18 @@ def resolve(
         reading = InputOptions(encoding, input_format, text_field)
         inputs = given_inputs(inputs)
         files = find_files(inputs, [entities, translation])
-        destination = Destination(output, format, inputs, files)
-        if output:
-            written = [output, journal_path(output), *destination.targets.values()]
-            common.check_not_inputs(written, [*files, translation, entities, weights])
-            common.check_outside(output, inputs)
+        destination = Destination(output, format, inputs, files, input_format)
+        if path := destination.path:
+            written = [path, journal_path(path), *destination.targets.values()]
+            check_not_inputs(written, [*files, translation, entities, weights])
+            check_outside(path, inputs)
         cast = read_entities(entities, encoding, files)
         options = Options(model, preset, weights, method, threshold, cast, piece_size, resolved_text, spelling)
-        items: Iterable[Item] = (destination.prepared(item) for file in files for item in items_of(file, reading))
-        if translation:
-            items = with_translation(items, text_of(translation, encoding, ENGLISH_ENCODINGS))
+        items = with_translation(map(destination.prepared, items_of(files, reading)), translation, encoding)
         size = sum(file.stat().st_size for file in files if file.is_file())
-        hidden = None if progress is None else not progress
-        sink = open_output(output, destination.targets, options, destination.format, resume)
+        sink = open_output(path, destination.targets, options, destination.format, resume)
         try:
-            with _stopping_gently(), tqdm(total=size, unit="B", unit_scale=True, disable=hidden, leave=False) as bar:
+            with common.stopping_gently(), common.progress_bar(progress, total=size, unit="B", unit_scale=True) as bar:
                 resolved, failed = _run(items, options, destination.format, sink, n_process, bar)
         except KeyboardInterrupt:
             say("Interrupted." + (" Add --resume to the same command to go on." if output else ""))
@@ -115,16 +105,3 @@ def _run(
             finished += item.size
             bar.update(max(int(finished) - bar.n, 0))
     return resolved, failed
-
-
-@contextmanager
-def _stopping_gently() -> Iterator[None]:
-    """A job scheduler's SIGTERM is taken as Ctrl-C is."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

@@ -12,7 +12,7 @@ from ..documents.readers.json_rows import json_values
 from ..documents.reading import KINDS, InputOptions, Item, read_items
 from ..documents.record import Record
 from ..errors import BicorefError, FormatError
-from ..files import CHINESE_ENCODINGS, decode, encoding_of, files_under, mended, naming
+from ..files import CHINESE_ENCODINGS, ENGLISH_ENCODINGS, decode, encoding_of, files_under, mended, naming
 from ..text.known_entities import known_entities
 
 STANDARD_INPUT = Path("-")
@@ -37,16 +37,21 @@ def find_files(paths: Sequence[Path], beside: Sequence[Path | None], suffixes: C
     return files
 
 
-def items_of(path: Path, options: InputOptions) -> Iterator[Item]:
-    try:
-        content = _content(path)
-    except FormatError as error:
-        yield Item(name_of(path), None, error.cause)
-    else:
-        yield from read_items(content, name_of(path), options)
+def items_of(files: Iterable[Path], options: InputOptions) -> Iterator[Item]:
+    for path in files:
+        try:
+            content = _content(path)
+        except FormatError as error:
+            yield Item(name_of(path), None, error.cause)
+        else:
+            yield from read_items(content, name_of(path), options)
 
 
-def with_translation(items: Iterable[Item], english: str) -> list[Item]:
+def with_translation(items: Iterable[Item], translation: Path | None, encoding: str | None) -> Iterable[Item]:
+    if translation is None:
+        return items
+    if not (english := text_of(translation, encoding, ENGLISH_ENCODINGS)).strip():
+        raise FormatError(name_of(translation), None, "it is empty; give the file that holds the English")
     first = list(islice(items, 2))
     if len(first) != 1:
         raise BicorefError('--translation is for exactly one text. For several, give JSONL with a "translation" field.')

@@ -17,6 +17,7 @@ from ..documents.pipeline import Options, load_pipeline, load_spacy, resolver_of
 from ..errors import BicorefError, FormatError, require_extra
 from ..files import is_stream, read_text
 from . import common
+from .destination import check_output
 from .evaluate import figures_table, read_labelled, score
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def train(
 ) -> None:
     """Adapt the resolver to a labelled corpus, and write weights for --weights."""
     with common.plain_errors():
-        common.check_output(output, [*corpus, dev, weights, config])
+        check_output(output, [*corpus, dev, weights, config])
         if not is_stream(output):
             _check_writable(output)
         documents = read_labelled(corpus, upstream, corpus_format, encoding)

@@ -7,6 +7,7 @@ import typer
 
 from ..documents.pipeline import load_spacy
 from . import common
+from .destination import check_output
 from .evaluate import read_labelled
 
 Corpora = Annotated[list[Path], typer.Option(help="A corpus file or folder; repeat the option for more.")]
@@ -34,7 +35,7 @@ def chinese(
     from ..training.ranker.trainer import load_weights
     from ..training.sieves.fit import fit_for_rankers
 
-    common.check_output(output, [*train, *dev, weights, accurate])
+    check_output(output, [*train, *dev, weights, accurate])
     rankers = [load_weights(weights), *([load_weights(accurate)] if accurate else [])]
     training, held_out = (read_labelled(paths, upstream, None, encoding) for paths in (train, dev))
     parameters, score = fit_for_rankers(load_spacy(pipeline), training, held_out, rankers, cache)
@@ -66,5 +67,5 @@ def arabic(train: Corpora, dev: Corpora, output: OutputFile, encoding: common.En
     """Train and tune on CoNLL-2012 files, whose parse trees give the mentions."""
     from ..training.sieves.fit import fit_arabic
 
-    common.check_output(output, [*train, *dev])
+    check_output(output, [*train, *dev])
     fit_arabic(*(read_labelled(paths, None, None, encoding) for paths in (train, dev))).to_archive().save(output)

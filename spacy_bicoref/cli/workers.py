@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -15,6 +16,7 @@ from ..documents.reading import Item
 from ..documents.record import cause_of
 from ..documents.resolver import resolve_record
 from ..errors import BicorefError
+from .common import show_warning
 from .formats import CHAIN_FORMATS, formatted
 
 Outcome = bytes | str  # the output, or why there is none
@@ -52,7 +54,7 @@ def in_processes(items: Iterable[Item], options: Options, format: str, count: in
     # Not forked: the threads of BLAS and ONNX Runtime do not survive that.
     context = multiprocessing.get_context("spawn")
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(count, context, _follow_parent)
+    pool = ProcessPoolExecutor(count, context, _begin_worker)
     waiting: deque[tuple[Item, Future[Outcome]]] = deque()
     try:
         for item in items:
@@ -69,6 +71,11 @@ def in_processes(items: Iterable[Item], options: Options, format: str, count: in
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _begin_worker() -> None:
+    warnings.showwarning = show_warning
+    _follow_parent()
 
 
 def _follow_parent() -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..documents.record import kept_names
+from ..documents.json_output import kept_fields
 from ..errors import BicorefError, require_extra
 from ..rewriting.standalone import Style, checked_style
 from .splitting import METADATA_KEYS, checked_pipeline, standalone_parts
@@ -31,7 +31,6 @@ class StandaloneTransformer(BaseDocumentTransformer):
             chunks = self.splitter.transform_documents([document], **kwargs)
             parts = standalone_parts(self.nlp, document.page_content, [c.page_content for c in chunks], self.style)
             for chunk, (text, ours) in zip(chunks, parts, strict=True):
-                names = kept_names(chunk.metadata, METADATA_KEYS)
-                theirs = {names[key]: value for key, value in chunk.metadata.items()}
+                theirs = kept_fields(chunk.metadata, METADATA_KEYS)
                 transformed.append(Document(text, metadata=theirs | ours, id=chunk.id))
         return transformed

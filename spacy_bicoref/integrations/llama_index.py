@@ -7,7 +7,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import get_package_version
 
-from ..documents.record import kept_names
+from ..documents.json_output import kept_fields, kept_names
 from ..errors import require_extra
 from ..rewriting.standalone import Style
 from .splitting import METADATA_KEYS, checked_pipeline, standalone_parts
@@ -45,7 +45,7 @@ class StandaloneTransformation(TransformComponent):
             for chunk, (text, ours) in zip(chunks, standalone_parts(self.nlp, whole, texts, self.style), strict=True):
                 names = kept_names(chunk.metadata, METADATA_KEYS)
                 chunk.set_content(text)
-                chunk.metadata = {names[key]: value for key, value in chunk.metadata.items()} | ours
+                chunk.metadata = kept_fields(chunk.metadata, METADATA_KEYS) | ours
                 # Otherwise they are embedded and prompted with, and the chunk's text is there twice.
                 for hidden in ("excluded_embed_metadata_keys", "excluded_llm_metadata_keys"):
                     setattr(chunk, hidden, [*(names.get(key, key) for key in getattr(chunk, hidden)), *ours])

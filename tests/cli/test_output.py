@@ -148,3 +148,37 @@ def test_a_folder_is_written_back_file_by_file(run):
         Path("in", name).write_text(form.format(TEXT), "utf-8")
     assert run("resolve", "in", "-o", "out").exit_code == 0 and sorted(os.listdir()) == ["in", "out"]
     assert all(Path("out", name).read_text("utf-8") == form.format(RESOLVED) for name, form in files.items())
+
+
+def test_a_slash_names_a_new_folder(run):
+    Path("a.md").write_text(TEXT, "utf-8")
+    assert run("resolve", "a.md", "-o", "new.v2/").exit_code == 0 and sorted(os.listdir()) == ["a.md", "new.v2"]
+    assert Path("new.v2/a.md").read_text("utf-8") == RESOLVED
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "resolve a.md -f standalone -o out.docx",
+        "resolve a.docx -f jsonl -o out.docx",
+        "resolve a.docx b.docx -f text -o out.docx",
+        "resolve a.md -f jsonl -o out.jsonl.gz",
+        "cast a.md -f csv -o out.xlsx",
+        "check a.md -o out.csv",
+        "check a.md -o out.htm",
+        "chunk a.md -o out.csv",
+        "rewrite a.txt -o out.docx",
+    ],
+)
+def test_no_file_gets_a_suffix_that_belies_it(run, command):
+    result = run(*command.split())
+    assert result.exit_code == 2 and Path(command).suffix in result.stderr and not os.listdir()
+
+
+def test_a_word_file_is_written_as_one(run):
+    document = (docx := pytest.importorskip("docx")).Document()
+    document.add_paragraph(TEXT)
+    document.save("a.docx")
+    assert run("resolve", "a.docx", "-o", "b.docx").exit_code == 0
+    run("resolve", "--input-format", "docx", "-f", "text", "-o", "c.docx", input=Path("a.docx").read_bytes())
+    assert [docx.Document(name).paragraphs[0].text for name in ("b.docx", "c.docx")] == [RESOLVED] * 2

@@ -1,4 +1,7 @@
 import json
+import os
+import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -73,3 +76,39 @@ def test_no_failure_costs_a_file(run, command):
     for source in ("missing.txt", "empty.txt", "old.jsonl"):
         assert run(command, source, "-o", "old.jsonl").exit_code in (1, 2)
         assert Path("old.jsonl").read_text() == "old"
+
+
+def test_a_json_output_is_one_array(run):
+    Path("en.txt").write_text("Wang Fang is an architect. He designed many houses.")
+    run("chunk", "--size", "10", "-o", "chunks.json", input=STORY)
+    run("rewrite", "-o", "chats.json", input="你好\n\n再见")
+    run("check", "--translation", "en.txt", "-o", "found.json", input=STORY)
+    chunks, chats, found = (json.loads(Path(f"{name}.json").read_bytes()) for name in ("chunks", "chats", "found"))
+    assert [chunk["text"] for chunk in chunks] == [STORY[:9], STORY[9:]]
+    assert chats == [{"turns": [turn], "rewritten": turn} for turn in ("你好", "再见")]
+    assert [finding["expected"] for finding in found] == ["She"]
+
+
+def test_rewrite_reads_a_folder_and_blames_a_broken_file_once(run):
+    Path("in").mkdir()
+    Path("in/a.json").write_text(json.dumps([["你好"], ["再见"]], indent=2).replace("],", "]"))
+    Path("in/b.txt").write_text("你好", "utf-8")
+    result = run("rewrite", "in")
+    assert result.stdout == "你好\n" and result.stderr.count("not JSON") == 1 and "a.json, line 5" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["resolve", "check"])
+def test_an_empty_translation_is_named(run, command):
+    Path("en.txt").write_text("\n")
+    result = run(command, "--translation", "en.txt", input=STORY)
+    assert result.exit_code == 2 and "en.txt: it is empty" in result.stderr
+
+
+def test_sigterm_leaves_no_part_of_an_output(run, monkeypatch):
+    def lines_then_stopped(*arguments):
+        if os.listdir():
+            signal.raise_signal(signal.SIGTERM)
+        return "{}\n"
+
+    monkeypatch.setattr(sys.modules["spacy_bicoref.cli.chunk"], "_lines", lines_then_stopped)
+    assert run("chunk", "-o", "out.jsonl", input='{"text": "他"}\n' * 2).exit_code == 130 and not os.listdir()

@@ -16,7 +16,7 @@ from spacy_bicoref import BicorefError, explain, stored_resolution
 from spacy_bicoref.archive import BUNDLED, Archive
 from spacy_bicoref.components.models import DEFAULT_METHODS
 from spacy_bicoref.components.registered import MODELS
-from spacy_bicoref.documents.coref_fields import coref_fields
+from spacy_bicoref.documents.json_output import coref_fields
 from spacy_bicoref.documents.pipeline import Options, load_pipeline
 from spacy_bicoref.documents.record import Record
 from spacy_bicoref.documents.resolver import resolve_record
