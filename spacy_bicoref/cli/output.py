@@ -98,9 +98,10 @@ class FileOutput:
                     "Move it away, and repeat the command."
                 )
             for target in self._order if self.targets else [self.path]:
-                if target in self._filled or not (self._unchanged or _holds_something(target)):
+                has_failed = not self._unchanged.keys().isdisjoint(self._order.get(target, ()))
+                if target in self._filled or not (has_failed or _holds_something(target)):
                     self._write(target)
-                elif not self._unchanged and not self.targets:
+                elif not has_failed and not self.targets:
                     raise BicorefError(f"There was nothing to resolve, so {target} is left as it was.")
         except KeyboardInterrupt:
             if self.path in self._filled and not _holds_something(self.path):

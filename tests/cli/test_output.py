@@ -182,3 +182,11 @@ def test_a_word_file_is_written_as_one(run):
     assert run("resolve", "a.docx", "-o", "b.docx").exit_code == 0
     run("resolve", "--input-format", "docx", "-f", "text", "-o", "c.docx", input=Path("a.docx").read_bytes())
     assert [docx.Document(name).paragraphs[0].text for name in ("b.docx", "c.docx")] == [RESOLVED] * 2
+
+
+def test_a_bad_file_costs_a_folder_no_other(run):
+    Path("in").mkdir()
+    Path("in/bad.json").write_text("[")
+    Path("in/code.md").write_text("    pass\n")
+    assert run("resolve", "in", "-o", "out/").exit_code == 1 and os.listdir("out") == ["code.md"]
+    assert Path("out/code.md").read_text() == "    pass\n"
