@@ -13,7 +13,7 @@ from ..documents.pipeline import Options, load_pipeline, resolver_of
 from ..documents.record import Record
 from ..documents.resolver import resolve_record
 from ..errors import BicorefError
-from ..records.offsets import Offsets, Segment
+from ..records.offsets import Offsets
 from ..records.resolution import Resolution
 from . import common
 from .formats import table
@@ -154,10 +154,9 @@ def _mistakes_table(corpus: str, mistakes: Sequence[Mapping[str, Any]]) -> str:
 
 
 def _record(document: "Document", kind: str) -> Record:
-    def segments(values: Sequence[str]) -> list[Segment]:
-        return [Segment(*span, value) for span, value in zip(document.sentences, values, strict=False) if value]
+    from ..corpus.document import by_sentence
 
     kinds, whole = document.translations, document.extra.get("translation")
-    english = segments(next(iter(kinds.values()), []) if kind == "any" else kinds.get(kind, []))
+    english = by_sentence(document, next(iter(kinds.values()), []) if kind == "any" else kinds.get(kind, []))
     unaligned = whole if kind == "any" and isinstance(whole, str) and whole.strip() else None
-    return Record(document.id, document.text, english or unaligned, segments(document.speakers))
+    return Record(document.id, document.text, english or unaligned, by_sentence(document, document.speakers))

@@ -11,55 +11,56 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-GRAPH_VERSION = 2
+GRAPH_VERSION = 3
 HEAD_SIZE = 64
 NORM_EPSILON = 1e-12
 _WEIGHT_LEVELS = 63  # with all 8 bits, sums saturate on processors without VNNI
 _RUNTIME = "com.microsoft"
 
 
-def build_graph(weights: Mapping[str, np.ndarray], layers: int, quantised: bool) -> onnx.ModelProto:
-    """Inputs: `ids` and `mask` (0, or very negative for padding). Outputs: `states1`, `attention1` and so on by layer.
+def build_graph(
+    weights: Mapping[str, np.ndarray], layers: int, quantised: bool, padded: bool = True
+) -> onnx.ModelProto:
+    """Inputs: `ids`, and if `padded` a `mask` (very negative for padding). Outputs: `states1`, `attention1` and so on.
 
     A layer has as many heads and neurons as its weights have, so a pruned encoder is built in the same way.
     """
-    builder = _Builder(weights, quantised)
+    builder = _Builder(weights, quantised, padded)
     hidden, outputs = builder.embed(), []
     for layer in range(layers):
-        hidden, attention = builder.layer(hidden, f"encoder.layer.{layer}")
-        for value, name in ((hidden, f"states{layer + 1}"), (attention, f"attention{layer + 1}")):
-            builder.nodes.append(helper.make_node("Identity", [value], [name]))
-            outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
+        names = f"states{layer + 1}", f"attention{layer + 1}"
+        hidden = builder.layer(hidden, f"encoder.layer.{layer}", *names)
+        outputs += [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
     inputs = [
         helper.make_tensor_value_info("ids", TensorProto.INT64, ["batch", "tokens"]),
         helper.make_tensor_value_info("mask", TensorProto.FLOAT, ["batch", 1, 1, "tokens"]),
     ]
-    graph = helper.make_graph(builder.nodes, "bert", inputs, outputs, builder.constants)
+    graph = helper.make_graph(builder.nodes, "bert", inputs[: 1 + padded], outputs, builder.constants)
     versions = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
     return helper.make_model(graph, opset_imports=versions, ir_version=8)
 
 
 class _Builder:
-    def __init__(self, weights: Mapping[str, np.ndarray], quantised: bool) -> None:
-        self.weights, self.quantised = weights, quantised
+    def __init__(self, weights: Mapping[str, np.ndarray], quantised: bool, padded: bool) -> None:
+        self.weights, self.quantised, self.padded = weights, quantised, padded
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
 
     def weight(self, name: str) -> np.ndarray:
         return self.weights[name].astype(np.float32)
 
-    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+    def op(self, kind: str, *inputs: Any, output: str = "", **attributes: Any) -> str:
         names = []
         for value in inputs:
             if not isinstance(value, str):
                 self.constants.append(numpy_helper.from_array(np.asarray(value), f"constant{len(self.constants)}"))
             names.append(value if isinstance(value, str) else self.constants[-1].name)
-        self.nodes.append(helper.make_node(kind, names, [f"{kind}{len(self.nodes)}"], **attributes))
+        self.nodes.append(helper.make_node(kind, names, [output or f"{kind}{len(self.nodes)}"], **attributes))
         return self.nodes[-1].output[0]
 
-    def normalise(self, value: str, name: str) -> str:
+    def normalise(self, value: str, name: str, output: str = "") -> str:
         scale, bias = self.weight(f"{name}.LayerNorm.weight"), self.weight(f"{name}.LayerNorm.bias")
-        return self.op("LayerNormalization", value, scale, bias, epsilon=NORM_EPSILON)
+        return self.op("LayerNormalization", value, scale, bias, output=output, epsilon=NORM_EPSILON)
 
     def linear(self, value: str, *names: str) -> str:
         """The named layers side by side."""
@@ -82,16 +83,17 @@ class _Builder:
         words = self.op("Gather", self.weight("embeddings.word_embeddings.weight"), "ids")
         return self.normalise(self.op("Add", words, placed), "embeddings")
 
-    def layer(self, hidden: str, name: str) -> tuple[str, str]:
+    def layer(self, hidden: str, name: str, states: str, attention: str) -> str:
+        """The last two are the names of its outputs."""
         heads = len(self.weights[f"{name}.attention.self.query.bias"]) // HEAD_SIZE
         joined = self.linear(hidden, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
         joined = self.op("Transpose", self.op("Reshape", joined, [0, 0, 3 * heads, HEAD_SIZE]), perm=[0, 2, 1, 3])
         query, key, value = (self.op("Slice", joined, [i * heads], [(i + 1) * heads], [1]) for i in range(3))
         scores = self.op("FusedMatMul", query, key, transB=1, alpha=HEAD_SIZE**-0.5, domain=_RUNTIME)
-        attention = self.op("Softmax", self.op("Add", scores, "mask"), axis=-1)
+        self.op("Softmax", self.op("Add", scores, "mask") if self.padded else scores, output=attention, axis=-1)
         context = self.op("Transpose", self.op("MatMul", attention, value), perm=[0, 2, 1, 3])
         context = self.linear(self.op("Reshape", context, [0, 0, -1]), f"{name}.attention.output.dense")
         hidden = self.normalise(self.op("Add", context, hidden), f"{name}.attention.output")
         inner = self.op("Gelu", self.linear(hidden, f"{name}.intermediate.dense"), domain=_RUNTIME)
         outer = self.op("Add", self.linear(inner, f"{name}.output.dense"), hidden)
-        return self.normalise(outer, f"{name}.output"), attention
+        return self.normalise(outer, f"{name}.output", states)

@@ -93,9 +93,11 @@ def start_session(graph: Path | bytes, on_gpu: bool = False, threads: int | None
 
 
 @cache
-def open_session(folder: Path, on_gpu: bool, process: int, changes: KeyedArrays = _UNCHANGED) -> Any:
+def open_session(
+    folder: Path, on_gpu: bool, process: int, changes: KeyedArrays = _UNCHANGED, padded: bool = True
+) -> Any:
     """Of the published encoder. `process` keys the cache because a session's threads do not survive a fork."""
-    return start_session(_converted(folder, changes, quantised=not on_gpu), on_gpu)
+    return start_session(_converted(folder, changes, not on_gpu, padded), on_gpu)
 
 
 def _runtime() -> Any:
@@ -106,15 +108,15 @@ def _runtime() -> Any:
     return onnxruntime
 
 
-def _converted(folder: Path, changes: KeyedArrays, quantised: bool) -> Path:
+def _converted(folder: Path, changes: KeyedArrays, quantised: bool, padded: bool) -> Path:
     from huggingface_hub import cached_assets_path
 
     from .graph import GRAPH_VERSION, build_graph
 
     weights = (folder / "model.safetensors").resolve()
-    identity = f"{weights} {weights.stat().st_mtime_ns} {LAYERS} {quantised} {GRAPH_VERSION}{changes.digest}"
+    identity = f"{weights} {weights.stat().st_mtime_ns} {LAYERS} {quantised} {padded} {GRAPH_VERSION}{changes.digest}"
     path = cached_assets_path("spacy_bicoref") / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.onnx"
     if not path.exists():
-        graph = build_graph(with_changes(read_weights(folder), changes.arrays), LAYERS, quantised)
+        graph = build_graph(with_changes(read_weights(folder), changes.arrays), LAYERS, quantised, padded)
         write_bytes(path, graph.SerializeToString())
     return path

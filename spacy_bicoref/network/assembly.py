@@ -28,16 +28,19 @@ _COORDINATION = re.compile(".(?<!共)[和与及、跟][^的]+$")
 def assemble(
     outline: Outline, clusters: Sequence[Cluster], answers: Sequence[Answer], calibration: Calibration
 ) -> Resolution:
-    entities = [_entity(cluster) for cluster in clusters]
+    entities = [_entity(outline, cluster) for cluster in clusters]
     names = {span for entity in entities for span in entity.names}
+    by_name = [cluster.goes_by_name for cluster in clusters]
 
     def referent(answer: Answer) -> Offsets | None:
         """A name where the entity has one, also if that is pages away, and the full one for a short one."""
         entity, noun = entities[answer.entity], answer.noun
         if noun is None:
             return entity.main if any(not mention.form for mention in clusters[answer.entity].mentions) else None
+        if not by_name[answer.entity]:
+            return _usual_noun(clusters[answer.entity], noun) if noun in names else noun
         if noun not in names:
-            return entity.main if entity.names else noun
+            return entity.main
         is_short = is_short_for(*(outline.text[start:end] for start, end in (noun, entity.main)))
         return entity.main if is_short and not clusters[answer.entity].known else noun
 
@@ -82,6 +85,11 @@ def assemble(
     return resolution.moved(lambda span: (span[0] - (outline.text[span[0] - 1 : span[0]] == FILLER), span[1]))
 
 
+def _usual_noun(cluster: Cluster, near: Offsets) -> Offsets:
+    nouns = (mention for mention in cluster.mentions if not mention.form)
+    return max(nouns, key=lambda noun: (cluster.wordings[noun.text], -abs(noun.span[0] - near[0]))).span
+
+
 def _without_doubtful(entities: Sequence[Entity], answers: Sequence[Answer], result: Resolution) -> Iterator[Entity]:
     """A pronoun whose link fell below the threshold leaves its entity, unless a surer result rests on it."""
     doubtful: set[Offsets | None] = {a.key[1] for a in answers if a.key[0] == Kind.PRONOUN and a.antecedent}
@@ -106,15 +114,19 @@ def _link(
             yield Link(span, antecedent, referents, score, possessive, answer.entity)
 
 
-def _entity(cluster: Cluster) -> Entity:
+def _entity(outline: Outline, cluster: Cluster) -> Entity:
     def worth(mention: FoundMention) -> tuple[Any, ...]:
         is_given = cluster.known is not None and mention.text == cluster.known.names[0]
         usage = 0.25 * np.log(cluster.wordings[mention.text]) + 0.1 * np.log(mention.likelihood + 0.01)
-        return is_given, mention.is_name, not mention.form, wording_worth(mention.text, mention.is_name) + usage
+        is_spoken = bool(mention.form) and outline.voice[mention.span[0]] != NARRATOR  # such a 我 or 你 names nobody
+        wording = wording_worth(mention.text, mention.is_name) + usage
+        return is_given, mention.is_name, not mention.form, not is_spoken, wording
 
     mentions = sorted(cluster.mentions, key=lambda mention: mention.span)
     best = max(mentions, key=worth)
-    main = next(mention for mention in mentions if mention.text == best.text and mention.is_name == best.is_name)
+    main = next(
+        mention for mention in mentions if mention.text == best.text and worth(mention)[:-1] == worth(best)[:-1]
+    )
     names = tuple(mention.span for mention in mentions if mention.is_name)
     gender, number, is_person = _attributes(mentions)
     if known := cluster.known:

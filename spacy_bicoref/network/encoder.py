@@ -47,13 +47,13 @@ class Encoder:
     def run(self, ids: np.ndarray) -> tuple[np.ndarray, Sequence[np.ndarray]]:
         states, attention = self.taps
         names = [*(f"states{layer}" for layer in states), *(f"attention{layer}" for layer in attention)]
-        outputs = self._session().run(names, {"ids": ids[None], "mask": np.zeros((1, 1, 1, len(ids)), np.float32)})
+        outputs = self._session().run(names, {"ids": ids[None]})
         heads = [head for layer in outputs[len(states) :] for head in layer[0]]
         return np.concatenate(outputs[: len(states)], axis=2)[0], heads
 
     def _session(self) -> Any:
         if self.folder:
-            return open_session(self.folder, self.on_gpu, os.getpid(), self._own)
+            return open_session(self.folder, self.on_gpu, os.getpid(), self._own, padded=False)
         return _thinned_session(self._own, max(self.taps.states), self.on_gpu, os.getpid())
 
 
@@ -62,7 +62,8 @@ def _thinned_session(packed: KeyedArrays, layers: int, on_gpu: bool, process: in
     """`process` keys the cache because a session's threads do not survive a fork."""
     from ..encoder.graph import build_graph
 
-    return start_session(build_graph(unpack_weights(packed.arrays), layers, not on_gpu).SerializeToString(), on_gpu)
+    graph = build_graph(unpack_weights(packed.arrays), layers, quantised=not on_gpu, padded=False)
+    return start_session(graph.SerializeToString(), on_gpu)
 
 
 def character_states(windows: Sequence[EncodedWindow]) -> np.ndarray:

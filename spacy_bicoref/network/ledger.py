@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
@@ -18,9 +18,11 @@ SPELT_GENDERS: dict[str, Gender] = {"他": "male", "她": "female", "她们": "f
 _RECENT = 450  # characters before a passage whose queries are all its context
 _REMEMBERED = 40  # entities from further back, besides those that the passage names
 _WORDINGS = 4  # of each of them
+_USUAL = 3  # times that a noun is said of an entity
 
 
-class FoundMention(NamedTuple):
+@dataclass
+class FoundMention:
     span: Offsets
     text: str
     form: str  # a pronoun's, else ""
@@ -31,7 +33,7 @@ class FoundMention(NamedTuple):
     def trait(self, name: str) -> float:
         return float(self.traits[TRAITS.index(name)])
 
-    @property
+    @cached_property
     def sex(self) -> np.ndarray:
         """The chances of male, female and neuter."""
         chances = self.traits[GENDERS] + 0.01
@@ -41,7 +43,7 @@ class FoundMention(NamedTuple):
     def spelt_gender(self) -> Gender | None:
         return None if self.blurred else SPELT_GENDERS.get(self.form)
 
-    @property
+    @cached_property
     def is_name(self) -> bool:
         return not self.form and self.trait("name") > 0.5
 
@@ -58,18 +60,27 @@ class Cluster:
     forms: Counter[str] = field(default_factory=Counter)  # of its pronouns, the blurred ones aside
     wordings: Counter[str] = field(default_factory=Counter)
     names: set[str] = field(default_factory=set)  # of a person
-    sex: np.ndarray = field(default_factory=lambda: np.zeros(3))  # summed over its mentions
+    sex: np.ndarray = field(default_factory=lambda: np.zeros(3))  # the mean of its mentions
     known: KnownEntity | None = None
     parts: tuple[Offsets, ...] = ()  # the separate phrases that it stands for
 
     @property
     def is_a_thing(self) -> bool:
-        return not self.known and self.sex[2] > 0.7 * self.sex.sum()
+        return not self.known and self.sex[2] > 0.7
+
+    @property
+    def goes_by_name(self) -> bool:
+        """One name, heard late, does not displace the noun that an entity goes by: it is too often someone else's."""
+        nouns = [mention for mention in self.mentions if not mention.form]
+        names = sum(mention.is_name for mention in nouns)
+        if names != 1 or nouns[0].is_name or self.known:
+            return bool(names)
+        return max(self.wordings[mention.text] for mention in nouns) < _USUAL
 
     def add(self, mention: FoundMention) -> None:
         self.mentions.append(mention)
         self.wordings[mention.text] += 1
-        self.sex = self.sex + mention.sex
+        self.sex = self.sex + (mention.sex - self.sex) / len(self.mentions)
         if mention.form and not mention.blurred:
             self.forms[mention.form] += 1
         if mention.is_personal_name:

@@ -92,8 +92,9 @@ def with_best_names(resolution: Resolution, links_too: bool = False) -> Resoluti
     names = {span for entity in entities for span in entity.names}
 
     def best(span: Offsets, number: int | None) -> Offsets:
-        is_outdone = number is not None and span not in names and (entities[number].names or span in pronouns)
-        return entities[number or 0].main if is_outdone else span
+        if number is None or span in names or (main := entities[number].main) in pronouns:
+            return span
+        return main if entities[number].names or span in pronouns else span
 
     def named(link: Link) -> Link:
         if link.entity is None or len(link.referents) > 1 or not entities[link.entity].names:

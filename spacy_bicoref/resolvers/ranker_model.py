@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from ..archive import Archive
 from ..encoder.runtime import DEFAULT_ENCODER
-from ..errors import BicorefError
 from ..mentions.chinese import Discourse
 from ..mentions.detector import Detector
 from ..mentions.encoder import FrozenEncoder
@@ -25,8 +24,6 @@ class RankerModel:
 
     def __init__(self, settings: ModelSettings) -> None:
         self.method, preset, encoder, archive = settings
-        if encoder and preset != "accurate":
-            raise BicorefError('Only the accurate preset has an encoder. Set "preset" to "accurate" as well.')
         self.weights = RankerWeights.from_archive(archive) if archive else bundled_weights(preset)
         self.detector = Detector(
             self.weights.mentions, FrozenEncoder(encoder or DEFAULT_ENCODER) if preset == "accurate" else None

@@ -1,5 +1,6 @@
 """Chunks for a search index, each with its stand-alone text and its entities."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from .edits import Edit, edited
 from .naming import Namer
 from .source import Source
 from .standalone import PASSAGE_THRESHOLDS, Style, standalone_edits
+
+_CUTS = (re.compile(r"[，；：、][”’」』）]*(?=[\w\s“‘「『（《])"), re.compile(r"\S(?=\s)"), re.compile(r".(?=\w)"))
 
 
 class Chunk(NamedTuple):
@@ -21,7 +24,7 @@ class Chunk(NamedTuple):
 
 
 def cut_chunks(source: Source, size: int) -> Iterator[Offsets]:
-    """Whole sentences of the user's text, as many as fit. Only one that is too long by itself is cut."""
+    """Whole sentences of the user's text, as many as fit. Only one that is too long by itself is cut, by clause."""
     sentences = [source.cleaned.to_original(*sentence) for sentence in source.sentences]
     # What cleaning dropped, such as a list number, goes with the sentence after it.
     ends = [*(end for _, end in sentences[:-1]), len(source.original)]
@@ -31,9 +34,17 @@ def cut_chunks(source: Source, size: int) -> Iterator[Offsets]:
             start += 1
             continue
         last = bisect_left(ends, start + size + 1) - 1
-        end = ends[last] if last >= 0 and ends[last] > start else start + size
+        end = ends[last] if last >= 0 and ends[last] > start else _clause_end(text, start, start + size)
         yield start, start + len(text[start:end].rstrip())
         start = end
+
+
+def _clause_end(text: str, start: int, limit: int) -> int:
+    """The last one up to `limit`, or else the last place that leaves no mark to open the next chunk."""
+    for cut in _CUTS:
+        if places := [match.end() for match in cut.finditer(text, start, limit + 1) if match.end() <= limit]:
+            return places[-1]
+    return limit
 
 
 def chunk_of(source: Source, start: int, end: int, style: Style = "replace") -> Chunk:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable
 from itertools import accumulate
 
@@ -15,7 +16,7 @@ _UNBREAKABLE = re.compile(r"[A-Za-z0-9]+|.[，。！？；：、”’」』）�
 def hard_wraps(text: str) -> list[int]:
     """The offsets of those line ends."""
     lines = text.split("\n")
-    if len(lines) < 2 or max(_columns(line) for line in lines) < _NARROWEST_WRAP:
+    if len(lines) < 2 or max(_columns(line.rstrip()) for line in lines) < _NARROWEST_WRAP:
         return []
     runs_on = [i for i, line in enumerate(lines[1:]) if not _INDENT.match(line)]
     full = max((_full_lines(lines, runs_on, width) for width in (len, _columns)), key=len)
@@ -35,12 +36,20 @@ def _columns(line: str) -> int:
 
 def _full_lines(lines: list[str], runs_on: list[int], width: Callable[[str], int]) -> list[int]:
     """Those with no room for the next line's first word. Where punctuation hangs in the margin, there is some slack."""
-    widest = max(width(line.rstrip()) for line in lines)
-    room = {i: widest - width(lines[i]) for i in runs_on if lines[i].strip()}
+    margin = _margin([width(line.rstrip()) for line in lines if line.strip()], width)
+    too_long = {i for i in runs_on if width(lines[i].strip()) > margin}
+    room = {i: margin - width(lines[i]) for i in runs_on if lines[i].strip() and i not in too_long}
     full = {i for i, left in room.items() if left < width(_first_word(lines[i + 1]))}
     near = {i for i, left in room.items() if left <= width("。")}
     hangs = any(not lines[i].rstrip().endswith(_LINE_CLOSERS) for i in near - full)
     return sorted(full | near if hangs else full)
+
+
+def _margin(widths: list[int], width: Callable[[str], int]) -> int:
+    """The widest line, unless a header or an indent that was added later stands out from a straight edge."""
+    ((edge, count),) = Counter(widths).most_common(1)
+    is_straight = count >= max(4, 0.3 * len(widths)) and edge >= width("。") * _NARROWEST_WRAP // 2
+    return max(own for own in widths if not is_straight or own <= edge + width("。"))
 
 
 def _first_word(line: str) -> str:

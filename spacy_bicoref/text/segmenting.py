@@ -25,4 +25,4 @@ def dictionary_words(text: str) -> list[Offsets]:
 
 
 def is_in_characters(doc: Doc) -> bool:
-    return not doc.has_annotation("TAG") and all(len(token) == 1 for token in doc)
+    return not doc.has_annotation("TAG") and all(len(token) == 1 or token.is_space for token in doc)

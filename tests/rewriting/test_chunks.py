@@ -21,6 +21,15 @@ def test_chunks_lose_no_character(labelled, size):
     assert all(0 < end - start <= size for start, end in spans)
 
 
+@pytest.mark.parametrize(
+    ("size", "chunks"),
+    [(16, ["公司成立三年后，", "推出了第一款产品。"]), (8, ["公司成立三年后，", "推出了第一款产", "品。"])],
+)
+def test_a_long_sentence_is_cut_by_clause_and_never_before_a_mark(labelled, size, chunks):
+    text, resolution = labelled("公司成立三年后，推出了第一款产品。")
+    assert [text[a:b] for a, b in cut_chunks(Source.of(text, resolution), size)] == chunks
+
+
 def test_a_chunk_lists_its_sure_entities(labelled):
     source = Source.of(*labelled("{1N:王芳}和{2N:李明}来了。{1}看了看{2?:他}。"))
     assert list(cut_chunks(source, 10)) == [(0, 8), (8, 13)]

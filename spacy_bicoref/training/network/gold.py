@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...corpus.document import Document
+from ...corpus.document import Document, by_sentence
 from ...network.outline import FILLER, Outline
 from ...network.spans import is_conjunct
 from ...records.offsets import Offsets, Segment
@@ -19,7 +19,7 @@ NO_ENTITY = -1
 
 
 def cleaned_with_speakers(document: Document) -> tuple[CleanText, list[Segment]]:
-    turns = [Segment(*span, name) for span, name in zip(document.sentences, document.speakers, strict=False)]
+    turns = by_sentence(document, document.speakers)
     cleaned = clean(document.text, [turn.end for turn in turns])
     return cleaned, [turn for turn in cleaned.segments(turns) if turn.start < turn.end]
 
