@@ -9,7 +9,7 @@ from spacy_bicoref.cli.common import plain_errors
 
 from . import fetch, network, package, ranker
 from .ontonotes import experiments
-from .reports import ablation, alignment, benchmark, network_english, pronouns, rewriting, runtimes, sieves
+from .reports import ablation, alignment, benchmark, network_english, pronouns, rewriting, runtimes, shapes, sieves
 from .tables import aligner, dictionary, english_gender, teach, word_lists, words
 
 
@@ -48,6 +48,7 @@ _REPORTS: dict[str, Callable[..., None]] = {
     "rewriting": rewriting.main,
     "speed": benchmark.main,
     "runtimes": runtimes.main,
+    "shapes": shapes.main,
 }
 
 app = _group("Fetch the project's data, build its tables and weights, and print its reports.", _MAIN)

@@ -37,10 +37,10 @@ def fit_accurate(
     from spacy_bicoref.training.network.fit import TUNING, Hyperparameters
     from spacy_bicoref.training.network.trainer import NetworkTrainer
 
-    documents, trainer = _enough(read_part(corpus, "train", upstream), minutes), NetworkTrainer(cache)
+    documents, trainer = enough(read_part(corpus, "train", upstream), minutes), NetworkTrainer(cache)
     frozen = trainer.afresh("accurate", documents, Hyperparameters(minutes / 4, epochs=7))
     trained = trainer.tuned(frozen, documents, TUNING._replace(minutes=minutes * 3 / 4))
-    _save_calibrated(trained, _enough(read_part(corpus, "dev", upstream), minutes / 4), output)
+    _save_calibrated(trained, enough(read_part(corpus, "dev", upstream), minutes / 4), output)
 
 
 def fit_fast(
@@ -58,16 +58,16 @@ def fit_fast(
     from spacy_bicoref.training.network.pruning import Shape
     from spacy_bicoref.training.network.trainer import NetworkTrainer
 
-    documents = _enough(read_part(corpus, "train", upstream) + raw_documents(corpus, upstream), minutes)
+    documents = enough(read_part(corpus, "train", upstream) + raw_documents(corpus, upstream), minutes)
     settings = DISTILLING._replace(minutes=minutes)
     trained = NetworkTrainer(cache).thinned(Archive.load(teacher), documents, Shape(), settings)
-    _save_calibrated(trained, _enough(read_part(corpus, "dev", upstream), minutes / 4), output)
+    _save_calibrated(trained, enough(read_part(corpus, "dev", upstream), minutes / 4), output)
 
 
 def build_rehearsal(output: Output, corpus: Corpus = CORPUS) -> None:
     """Draw the sample of our own texts that `bicoref train` mixes in."""
     parts = {name: _with_possessives(read_corpus(corpus / f"{name}-train.jsonl"), corpus) for name in _REHEARSAL}
-    sample = [d for name, size in _REHEARSAL.items() for d in _enough(parts[name], size / _CHARACTERS_A_MINUTE)]
+    sample = [d for name, size in _REHEARSAL.items() for d in enough(parts[name], size / _CHARACTERS_A_MINUTE)]
     lines = (render_jsonl(replace(document, translations={})) for document in sample)
     write_bytes(output, "".join(lines).encode())
 
@@ -95,7 +95,7 @@ def _with_possessives(documents: list[Document], corpus: Path) -> list[Document]
     return documents
 
 
-def _enough(documents: list[Document], minutes: float) -> list[Document]:
+def enough(documents: list[Document], minutes: float) -> list[Document]:
     return sample_of(documents, minutes * _CHARACTERS_A_MINUTE, lambda document: len(document.text))
 
 

@@ -112,7 +112,7 @@ def _checked(format: str, formats: Sequence[str]) -> str:
 def check_output(output: Path | None, inputs: Sequence[str | Path | None]) -> None:
     if output is None:
         return
-    if output.resolve().is_dir():
+    if os.path.isdir(os.path.realpath(output)):
         raise BicorefError(f"The output {output} is a folder. Name a file.")
     check_not_inputs([output], inputs)
     check_outside(output, inputs)
@@ -137,5 +137,5 @@ def _identity(path: Path) -> tuple[int, int] | None:
 def check_outside(output: Path, inputs: Sequence[str | Path | None]) -> None:
     """A later run would read the output as input."""
     for path in (Path(name) for name in inputs if name):
-        if path.is_dir() and output.resolve().is_relative_to(path.resolve()):
+        if path.is_dir() and Path(os.path.realpath(output)).is_relative_to(path.resolve()):
             raise BicorefError(f"The output {output} is inside the input folder {path}. Put it elsewhere.")

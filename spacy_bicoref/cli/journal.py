@@ -1,6 +1,7 @@
 """The finished records of a run, kept until its output is whole, so that an interrupted run can go on."""
 
 import hashlib
+import os
 import pickle
 import sqlite3
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ _BEGUN_ANEW = b"anew"
 
 
 def journal_path(output: Path) -> Path:
-    return Path(f"{output.resolve()}.progress")
+    return Path(f"{os.path.realpath(output)}.progress")
 
 
 class Journal:

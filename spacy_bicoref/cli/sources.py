@@ -1,5 +1,6 @@
 """Finding and opening the user's files, folders and standard input."""
 
+import os
 import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -27,11 +28,11 @@ def given_inputs(paths: list[Path] | None) -> list[Path]:
 
 def find_files(paths: Sequence[Path], beside: Sequence[Path | None], suffixes: Collection[str] = KINDS) -> list[Path]:
     """A folder may also hold the files `beside`, such as the cast, which are not texts to resolve."""
-    others, files = {path.resolve() for path in beside if path}, []
+    others, files = {os.path.realpath(path) for path in beside if path}, []
     for path in paths:
         if path.is_dir():
             found = files_under(path, lambda file: file.suffix.lower() in suffixes, suffixes)
-            files += [file for file in found if file.resolve() not in others]
+            files += [file for file in found if os.path.realpath(file) not in others]
         else:
             files.append(path)
     return files

@@ -137,7 +137,7 @@ def _read_config(config: Path) -> tuple[dict[str, Any], str | None]:
 
 def _check_writable(output: Path) -> None:
     """Before the work, not after it."""
-    (folder := output.resolve().parent).mkdir(parents=True, exist_ok=True)
+    (folder := Path(os.path.realpath(output)).parent).mkdir(parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK):
         raise BicorefError(f"The folder {folder} cannot be written to. Name another output.")
 

@@ -8,6 +8,8 @@ from spacy.language import Language
 from spacy.util import get_package_version
 
 from ..documents.json_output import kept_fields, kept_names
+from ..documents.pipeline import resolver_of
+from ..encoder.runtime import KeyedArrays
 from ..errors import require_extra
 from ..rewriting.standalone import Style
 from .splitting import METADATA_KEYS, checked_pipeline, standalone_parts
@@ -34,8 +36,11 @@ class StandaloneTransformation(TransformComponent):
 
     @field_serializer("nlp")
     def _digest(self, nlp: Language) -> str:
-        """An ingestion pipeline's cache goes by this, and must not serve another preset's nodes."""
-        return hashlib.sha256(f"{get_package_version('spacy_bicoref')} {nlp.config.to_str()}".encode()).hexdigest()
+        """An ingestion pipeline's cache goes by this, and must not serve the nodes of other settings or weights."""
+        resolver = resolver_of(nlp)
+        weights = resolver and KeyedArrays.of(resolver.coref_model.to_archive().arrays).digest
+        identity = f"{get_package_version('spacy_bicoref')} {nlp.config.to_str()} {weights}"
+        return hashlib.sha256(identity.encode()).hexdigest()
 
     def __call__(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[BaseNode]:
         transformed: list[BaseNode] = []

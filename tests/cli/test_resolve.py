@@ -225,3 +225,10 @@ def test_escape_codes_do_not_reach_the_terminal(run, cases):
 def test_a_closed_standard_input(monkeypatch, capsys):
     monkeypatch.setattr(sys, "stdin", None)
     assert app(["resolve"], standalone_mode=False) == 2 and "Standard input is closed" in capsys.readouterr().err
+
+
+def test_an_output_that_links_to_itself_is_replaced(run):
+    Path("a.txt").write_text(TEXT, "utf-8")
+    Path("loop").symlink_to("loop")
+    assert run("resolve", "a.txt", "-o", "loop").exit_code == 0
+    assert "王芳" in Path("loop").read_text("utf-8")

@@ -4,7 +4,9 @@ import pytest
 import spacy
 
 from spacy_bicoref import BicorefError, BicorefWarning
+from spacy_bicoref.archive import Archive
 from spacy_bicoref.integrations.splitting import standalone_parts
+from spacy_bicoref.network.model import bundled_network
 from spacy_bicoref.rewriting.chunks import chunk_of, cut_chunks
 from spacy_bicoref.rewriting.source import Source
 from spacy_bicoref.text.letters import Letters
@@ -95,3 +97,19 @@ def test_llama_index(fast):
     }
     assert len(cache_keys) == 3
     assert pickle.loads(pickle.dumps(transformation(14, other))).nlp.pipe_names == ["bilingual_pronoun"]
+
+
+def test_llama_index_caches_by_the_weights_and_not_their_path(tmp_path):
+    pytest.importorskip("llama_index.core")
+    from llama_index.core.node_parser import SentenceSplitter
+
+    from spacy_bicoref.integrations.llama_index import StandaloneTransformation
+
+    def cache_key(shift):
+        bundled, nlp = bundled_network("fast"), spacy.blank("zh")
+        small = {"scorers/mean": bundled.arrays["scorers/mean"] + shift}
+        Archive(small, bundled.values).save(tmp_path / "mine.npz")
+        nlp.add_pipe("bilingual_pronoun", config={"weights": str(tmp_path / "mine.npz")})
+        return StandaloneTransformation(SentenceSplitter(tokenizer=list), nlp).to_dict()["nlp"]
+
+    assert cache_key(0) == cache_key(0) != cache_key(1)

@@ -39,8 +39,6 @@ def test_lines_that_were_meant_stay(text):
 
 @pytest.mark.parametrize(("header", "indent"), [("", "\u3000\u3000"), ("本书由读者录入，" * 5 + "仅供学习。\n", "")])
 def test_a_header_or_a_later_indent_does_not_hide_the_margin(header, indent):
-    paragraph = (
-        "村里有俩木匠，一个住在桥东，一个住在桥西。桥东的那个手艺好，脾气也大；桥西的那个话少，做活比谁都快。"
-    )
+    paragraph = "村里有俩木匠，一个住在桥东，一个住在桥西。桥东的那个手艺好，脾气也大；桥西的那个话少，做活比谁都快。"
     wrapped = indent + "\n".join(paragraph[at : at + 12] for at in range(0, len(paragraph), 12))
     assert clean(header + "\n".join([wrapped] * 3)).text == header + "\n".join([paragraph] * 3)
