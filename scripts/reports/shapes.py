@@ -45,7 +45,7 @@ def main(
         f"{min(shape.heads)} to {max(shape.heads)} heads, {shape.neurons:,} neurons": _measured(
             trainer.thinned(bundled_network("accurate"), documents, shape, once), dev
         )
-        for shape in (Shape((2, 2, 2, 2, 2, 2, 3, 3, 4), 256), Shape(), Shape((6, 6, 6, 6, 8, 8, 8, 8, 8), 1280))
+        for shape in (Shape((2, 2, 2, 2, 2, 2, 3, 3, 4), 256), Shape((3, 3, 4, 4, 5, 5, 6, 6, 5), 576), Shape())
     }
     presets = {preset: _measured(bundled_network(preset), dev) for preset in ("fast", "accurate")}
     rows = [[name, f"{speed:,.0f}", f"{f:.1f}"] for name, (speed, f) in (shapes | presets).items()]

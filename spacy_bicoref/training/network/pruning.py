@@ -25,8 +25,8 @@ _SHARE_A_STEP = 0.15  # of the neurons, dropped between two refits
 
 
 class Shape(NamedTuple):
-    heads: Sequence[int] = (3, 3, 4, 4, 5, 5, 6, 6, 5)  # by layer
-    neurons: int = 576
+    heads: Sequence[int] = (6, 6, 6, 6, 8, 8, 8, 8, 8)  # by layer
+    neurons: int = 1280
 
 
 @torch.no_grad()

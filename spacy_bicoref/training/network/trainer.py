@@ -29,7 +29,7 @@ from .tuning import Student, TunedEncoder, UpperLayers
 Result = TypeVar("Result")
 _DETECTOR_CHARACTERS, _PRUNING_CHARACTERS = 320_000, 24_000
 _FIRST_DETECTOR = Hyperparameters(minutes=3, epochs=2, averaging=0.98, batch_characters=800)
-_MATRIX_LEVELS, _EMBEDDING_LEVELS = 63, 31  # the graph rounds matrices to the former in any case
+_MATRIX_LEVELS, _EMBEDDING_LEVELS = 21, 15  # keep the file under 30 MB; the graph's 63 levels hold the former exactly
 
 
 class NetworkTrainer:
