@@ -177,7 +177,8 @@ class Book:
             return max(+votes, key=votes.__getitem__, default=default)
 
         names = sorted({span for view in views for span in view.names if span in own})
-        fitting = set(names) or own - pronouns or own
+        goes_by_name = len(names) > 1 or any(view.main in names for view in views)
+        fitting = set(names) if goes_by_name else own - pronouns or own
         mains = {view.main: self._text[slice(*view.main)] for view in views if view.main in fitting}
         wording = (
             key if key in self._known and key in mains.values() else vote((mains.get(v.main) for v in views), None)

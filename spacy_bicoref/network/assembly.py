@@ -30,14 +30,13 @@ def assemble(
 ) -> Resolution:
     entities = [_entity(outline, cluster) for cluster in clusters]
     names = {span for entity in entities for span in entity.names}
-    by_name = [cluster.goes_by_name for cluster in clusters]
 
     def referent(answer: Answer) -> Offsets | None:
         """A name where the entity has one, also if that is pages away, and the full one for a short one."""
         entity, noun = entities[answer.entity], answer.noun
         if noun is None:
             return entity.main if any(not mention.form for mention in clusters[answer.entity].mentions) else None
-        if not by_name[answer.entity]:
+        if entity.main not in names:
             return _usual_noun(clusters[answer.entity], noun) if noun in names else noun
         if noun not in names:
             return entity.main
@@ -124,16 +123,16 @@ def _entity(outline: Outline, cluster: Cluster) -> Entity:
 
     mentions = sorted(cluster.mentions, key=lambda mention: mention.span)
     best = max(mentions, key=worth)
-    main = next(
-        mention for mention in mentions if mention.text == best.text and worth(mention)[:-1] == worth(best)[:-1]
-    )
+    main = next(m.span for m in mentions if m.text == best.text and worth(m)[:-1] == worth(best)[:-1])
     names = tuple(mention.span for mention in mentions if mention.is_name)
+    if names and not cluster.goes_by_name:
+        main = _usual_noun(cluster, mentions[0].span)
     gender, number, is_person = _attributes(mentions)
     if known := cluster.known:
         gender = gender if known.gender == "unknown" else known.gender
         number = number if known.number == "unknown" else known.number
         is_person = is_person if known.gender == "unknown" else known.gender != "neuter"
-    return Entity(tuple(mention.span for mention in mentions), main.span, names, gender, number, is_person)
+    return Entity(tuple(mention.span for mention in mentions), main, names, gender, number, is_person)
 
 
 def _attributes(mentions: Sequence[FoundMention]) -> tuple[Gender, Number, bool]:

@@ -159,7 +159,8 @@ class Decoder:
         if said and not text[end : end + 1].isalnum():
             for j in np.flatnonzero(self.queries.end[:i] == said.start()).tolist():
                 # Where there is a name already, this one is someone else's, unless it is a former one.
-                if not self.ledger.clusters[self.entities[j]].names or re.search("[原本]", said[0]):
+                if not (cluster := self._cluster(j)).names or re.search("[原本]", said[0]):
+                    cluster.is_introduced = True
                     return int(self.entities[j])
         return None
 

@@ -63,6 +63,7 @@ class Cluster:
     sex: np.ndarray = field(default_factory=lambda: np.zeros(3))  # the mean of its mentions
     known: KnownEntity | None = None
     parts: tuple[Offsets, ...] = ()  # the separate phrases that it stands for
+    is_introduced: bool = False  # as by 我是何勇
 
     @property
     def is_a_thing(self) -> bool:
@@ -73,7 +74,7 @@ class Cluster:
         """One name, heard late, does not displace the noun that an entity goes by: it is too often someone else's."""
         nouns = [mention for mention in self.mentions if not mention.form]
         names = sum(mention.is_name for mention in nouns)
-        if names != 1 or nouns[0].is_name or self.known:
+        if names != 1 or nouns[0].is_name or self.known or self.is_introduced:
             return bool(names)
         return max(self.wordings[mention.text] for mention in nouns) < _USUAL
 

@@ -87,17 +87,17 @@ def numbered(keyed: Resolution, entities: Mapping[Any, Entity]) -> Resolution:
 
 
 def with_best_names(resolution: Resolution, links_too: bool = False) -> Resolution:
-    """Speakers and omissions point at a name where their entity has one, and at a pronoun only where it has no more."""
+    """Speakers and omissions point at the name that their entity goes by, and at a pronoun only for want of more."""
     entities, pronouns = resolution.entities, set(resolution.pronouns)
     names = {span for entity in entities for span in entity.names}
 
     def best(span: Offsets, number: int | None) -> Offsets:
         if number is None or span in names or (main := entities[number].main) in pronouns:
             return span
-        return main if entities[number].names or span in pronouns else span
+        return main if main in names or span in pronouns else span
 
     def named(link: Link) -> Link:
-        if link.entity is None or len(link.referents) > 1 or not entities[link.entity].names:
+        if link.entity is None or len(link.referents) > 1 or entities[link.entity].main not in names:
             return link
         return link._replace(referents=(best((*link.referents, link.pronoun)[0], link.entity),))
 

@@ -52,7 +52,7 @@ class Namer:
     def is_short(self, span: Offsets) -> bool:
         """小王 for 王建军, and 华信 or 公司 for 华信科技, but not 拜登, which ends 美国总统拜登."""
         source = self.source
-        if span not in source.entity_of or not (entity := source.entities[source.entity_of[span]]).names:
+        if span not in source.entity_of or (entity := source.entities[source.entity_of[span]]).main not in entity.names:
             return False
         short, full = source.words(span), source.words(entity.main)
         if span not in source.names:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from spacy_bicoref.documents.joining import Book
 from spacy_bicoref.network.assembly import assemble
 from spacy_bicoref.network.calibration import Calibration
 from spacy_bicoref.network.decoding import Answer
@@ -36,8 +37,17 @@ def test_one_late_name_does_not_displace_the_usual_noun(wordings, referent):
     cluster = one_entity(text, wordings.split())
     before, pronoun = (mention.span for mention in cluster.mentions[-2:])
     answer = Answer((Kind.PRONOUN, pronoun), 0, 0.9, before, before, np.zeros(len(TRAITS)), None, [])
-    (link,) = assemble(Outline(text, (), False), [cluster], [answer], Calibration()).links
-    assert text[slice(*link.referents[0])] == referent
+    resolution = assemble(Outline(text, (), False), [cluster], [answer], Calibration())
+    book = Book(text)  # as on the command line
+    book.add(resolution, 0, (0, len(text)), {})
+    for result in resolution, book.finished(name_links=True):
+        (link,), (entity,) = result.links, result.entities
+        assert text[slice(*link.referents[0])] == text[slice(*entity.main)] == referent
+
+
+def test_a_name_that_someone_gives_displaces_the_usual_noun(blank):
+    doc = blank("老人走进院子。老人放下行李。老人说：“我叫何勇。”说完他就坐下了。")
+    assert doc._.pronoun_antecedents[-1].referent.text == "何勇"
 
 
 def test_someone_known_only_by_pronouns_goes_by_the_narrated_one():
