@@ -13,7 +13,7 @@ from ..records.offsets import Offsets
 from .calibration import log_odds
 from .history import TRAITS, same_entity
 from .ledger import SPELT_GENDERS, Cluster, FoundMention, Ledger
-from .names import are_different_people, is_short_for, wording_worth
+from .names import are_different_people, are_namesakes, wording_worth
 from .passages import Scores, Settled
 from .queries import FORMS, Key, Kind
 
@@ -141,10 +141,10 @@ class Decoder:
         return _TO_JOIN_AS_AN_ALIAS if is_alias else _TO_JOIN
 
     def _namesakes(self, mention: FoundMention) -> list[int]:
-        """The columns of the people whose name the mention may be short for."""
+        """The columns of the people whose name the mention may be a form of."""
         people = self.columns.items() if mention.is_personal_name else ()
         clusters = self.ledger.clusters
-        return [column for k, column in people if any(is_short_for(mention.text, name) for name in clusters[k].names)]
+        return [column for k, column in people if any(are_namesakes(mention.text, n) for n in clusters[k].names)]
 
     def _certain_entity(self, i: int, mention: FoundMention, known: KnownEntity | None) -> int | None:
         """Names are joined first. The corpus links no predicate, so 我是何勇 is joined by rule."""

@@ -41,6 +41,8 @@ _EMOJI_RUN = re.compile(
     rf"(?<=[^\n{_PICTURE}]){_EMOJI}|^{_EMOJI}(?![：:])", re.M
 )  # but not one that is a speaker's name
 _NUMERAL = "[一二三四五六七八九十]"
+# Only a space keeps it from the title, and the space goes.
+_HEADING_NUMBER = re.compile(rf"^{_BLANK}*{_NUMERAL}{{1,3}}(?={_BLANK}+[{_HAN}]{{2,20}}{_BLANK}*$)", re.M)
 _LIST_MARK = re.compile(
     rf"(?:^|(?<=[。；：]))(?:(?:\d{{1,3}}(?:\.\d{{1,2}})*(?:[.．](?!\d)|、(?!\d{{1,2}}\D)|[)）])|{_NUMERAL}{{1,3}}、(?!{_NUMERAL})"
     rf"|[(（](?:\d{{1,3}}|{_NUMERAL}{{1,3}})[)）]、?|[①-⒛㈠-㈩]、?|[-*·](?!\d)){_BLANK}*)+(?=[\w“《])",
@@ -80,10 +82,11 @@ def clean(original: str, breaks: Iterable[int] = ()) -> CleanText:
     kept = set(breaks)
     wraps = [(i, i + 1) for i in hard_wraps(text) if not kept & {origins[i] - 1, origins[i], origins[i] + 1}]
     text, origins = _drop(text, origins, wraps)
-    is_odd = bool(wraps or _LOOKALIKE.search(text) or _EMOJI_RUN.search(text))
+    is_odd = bool(wraps or _LOOKALIKE.search(text) or _EMOJI_RUN.search(text) or _HEADING_NUMBER.search(text))
     text = _curl_quotes(_LOOKALIKE.sub(_ordinary, text).translate(_VARIANTS))
     text = _EMOJI_AS_COMMA.sub(lambda emoji: "，" + emoji[0][0] * (len(emoji[0]) - 1), text)
     text, origins = _drop(text, origins, _spans(_EMOJI_RUN, text))
+    text, origins = _drop(text, origins, _spans(_HEADING_NUMBER, text))
     before = len(text)
     text, origins = _drop(text, origins, _spans(_STRAY_SPACE, text))
     spaces = before - len(text)

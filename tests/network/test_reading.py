@@ -11,7 +11,7 @@ from spacy_bicoref.network.encoder import Encoder, pack_weights, unpack_weights
 from spacy_bicoref.network.gloss import english_shares
 from spacy_bicoref.network.history import same_entity
 from spacy_bicoref.network.model import bundled_network
-from spacy_bicoref.network.names import are_different_people
+from spacy_bicoref.network.names import are_different_people, are_namesakes
 from spacy_bicoref.network.outline import Outline
 from spacy_bicoref.network.pairs import find_pairs
 from spacy_bicoref.network.passages import PASSAGE, cut_passages
@@ -113,6 +113,21 @@ def test_doubt_passes_down_a_chain_without_growing():
 )
 def test_a_short_form_is_no_other_person(one, other, differ):
     assert are_different_people(one, other) == are_different_people(other, one) == differ
+
+
+@pytest.mark.parametrize(
+    ("new", "earlier", "alike"),
+    [
+        ("老孙", "孙国强", True),
+        ("孙老汉", "孙国强", True),
+        ("孙国强", "国强", True),
+        ("孙国强", "小国强", True),
+        ("孙国强", "老孙", False),
+        ("孙国强", "李国强", False),
+    ],
+)
+def test_only_a_given_name_may_come_before_the_full_one(new, earlier, alike):
+    assert are_namesakes(new, earlier) == alike
 
 
 def test_english_counts_need_no_parser():

@@ -55,6 +55,14 @@ def test_each_character_keeps_its_origin(text):
     ]
 
 
+@pytest.mark.parametrize(
+    ("line", "plain"),
+    [("三\u3000王老汉", "王老汉"), ("  十二 王老汉 ", "王老汉"), ("三仙姑", "三仙姑"), ("三 个 工人", "三个工人")],
+)
+def test_a_heading_s_number_does_not_run_into_its_title(line, plain):
+    assert clean(f"天黑了。\r\n{line}\r\n他来了。").text == f"天黑了。\n{plain}\n他来了。"
+
+
 def test_list_numbers_and_radicals_change_no_link(fast):
     def links(text):
         return [
