@@ -113,6 +113,8 @@ def score_passage(
     evidence = np.hstack([pair_evidence(queries, pairs), pair_attention(queries.core, pairs, passage.windows)])
     first = scorers.pairs(vectors, pairs, evidence)
     scores = refined(scorers, first, pairs, find_neighbours(queries), traits, old_links)
+    # Not before the scoring, or a role in the cast would pass for the name of whoever still lacks one.
+    traits[[i for i, span in enumerate(mentions) if span in known], TRAITS.index("name")] = 1
     parts = np.zeros_like(old_links)
     parts[pairs.query, pairs.candidate] = expit(scores.logits[:, 2])
     links, referents = (old_links + _table(scores, pairs, column, parts.shape) for column in (0, 1))
@@ -121,15 +123,13 @@ def score_passage(
 
 
 def _traits(logits: np.ndarray, queries: Queries, known: Mapping[Offsets, KnownEntity]) -> np.ndarray:
-    """A wording is a name everywhere or nowhere, and the user has the last word."""
+    """A wording is a name everywhere or nowhere, and the user has the last word on gender."""
     traits, wordings, name = expit(logits), queries.text_ids(), TRAITS.index("name")
     traits[:, name] = np.bincount(wordings, traits[:, name])[wordings] / np.bincount(wordings)[wordings]
     for i in range(queries.mention_count) if known else ():
-        if entity := known.get(queries.span(i)):
-            traits[i, name] = 1
-            if entity.gender != "unknown":
-                traits[i, GENDERS] = np.equal(TRAITS[GENDERS], entity.gender)
-                traits[i, TRAITS.index("person")] = entity.gender != "neuter"
+        if (entity := known.get(queries.span(i))) and entity.gender != "unknown":
+            traits[i, GENDERS] = np.equal(TRAITS[GENDERS], entity.gender)
+            traits[i, TRAITS.index("person")] = entity.gender != "neuter"
     return traits
 
 

@@ -1,5 +1,6 @@
 """The bundled fast network, on a blank pipeline."""
 
+import json
 import pickle
 import subprocess
 import sys
@@ -123,3 +124,11 @@ def test_the_default_needs_no_pytorch_and_sends_no_telemetry():
         "assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'; assert 'sklearn' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_a_role_in_the_cast_does_not_become_the_name_of_someone_nameless(blank, shared):
+    first_line = (shared / "eval" / "chapters-dev.jsonl").read_text("utf-8").splitlines()[0]
+    doc = blank.make_doc(json.loads(first_line)["text"])
+    doc._.known_entities = [{"name": "轿夫"}, {"name": "秀才"}]
+    (bearer,) = (entity for entity in blank(doc)._.coref_entities if entity.name == "轿夫")
+    assert not any("丈夫" in mention.text for mention in bearer.mentions)
