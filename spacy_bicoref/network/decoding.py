@@ -253,6 +253,6 @@ def _fit(mention: FoundMention, known: KnownEntity | None, cluster: Cluster) -> 
         said = [(SPELT_GENDERS[form] == gender, n) for form, n in cluster.forms.items() if form in SPELT_GENDERS]
         if sum(n for agrees, n in said if not agrees) > sum(n for agrees, n in said if agrees):
             return 0 if known else _OTHER_SPELLING
-    fit = min(1, 3 * float(mention.sex @ cluster.sex)) ** 2
+    fit = min(1, 2 * float(mention.sex @ cluster.sex)) ** 2
     names = cluster.names if mention.is_personal_name else ()
     return fit * _OTHER_NAME if names and all(are_different_people(mention.text, name) for name in names) else fit

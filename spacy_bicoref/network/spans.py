@@ -64,7 +64,7 @@ def choose_mentions(
     phrases = (((start + bool(_BARE_CLASSIFIER.match(text, start, end)), end), p) for (start, end), p in ranked.items())
     for span, likelihood in [*((span, 1.0) for span in fixed), *phrases]:
         rivals = {rival for at in range(*span) for rival in nouns.get(at, ())}
-        if span in chosen or PRONOUN.fullmatch(text[slice(*span)]):
+        if span in chosen or not PRONOUN.sub("", text[slice(*span)]):
             continue
         if likelihood == 1 or (len(chosen) < room and not any(_clash(text, span, rival) for rival in rivals)):
             chosen[span] = likelihood
