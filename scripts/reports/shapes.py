@@ -72,12 +72,12 @@ def _draw(series: Mapping[str, Mapping[str, Point]], path: Path) -> None:
 
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    for (label, points), style in zip(series.items(), ("o--", "s"), strict=True):
+    for (label, points), style, rise in zip(series.items(), ("o", "s"), (-15, 7), strict=True):
         axes.plot(*zip(*points.values(), strict=True), style, label=label)
         for name, point in points.items():
-            axes.annotate(name, point, (0, 7), textcoords="offset points", horizontalalignment="center")
+            axes.annotate(name, point, (0, rise), textcoords="offset points", horizontalalignment="center")
     axes.set(xlabel="Characters a second of CPU time", ylabel="Referent F")
-    axes.margins(0.2)
+    axes.margins(0.25)
     axes.legend(loc="lower left")
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path)
