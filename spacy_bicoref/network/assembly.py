@@ -32,7 +32,7 @@ def assemble(
     names = {span for entity in entities for span in entity.names}
 
     def referent(answer: Answer) -> Offsets | None:
-        """A name where the entity has one, also if that is pages away, and the full one for a short one."""
+        """A name where the entity goes by one, also if that is pages away, and the full one for a short one."""
         entity, noun = entities[answer.entity], answer.noun
         if noun is None:
             return entity.main if any(not mention.form for mention in clusters[answer.entity].mentions) else None
