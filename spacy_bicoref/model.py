@@ -1,7 +1,7 @@
 """What every model is to the components. Texts are cleaned ones, and offsets are theirs."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from .archive import Archive
 from .records.hints import Hints
@@ -46,3 +46,11 @@ class Model(Protocol):
 
     def to_archive(self) -> Archive:
         """Its `values` hold "preset", and under "model" the name that the model is registered by."""
+
+
+@runtime_checkable
+class ReadsAhead(Protocol):
+    """A model that is quicker for knowing which texts come next."""
+
+    def read_ahead(self, texts: Sequence[str]) -> object:
+        """The result comes back in the `Hints` of each text, and changes no Resolution."""

@@ -50,7 +50,7 @@ def main(corpus: Path, preset: str = "accurate", upstream: Upstream = UPSTREAM, 
 
 def _reweighed(network: Network, ranker: RankerWeights, example: RankerExample) -> Iterator[Sequence[PredictedLink]]:
     """For each pair of weights, the links after English has had its say by alignment confidence, as in Method 4."""
-    outline, ledger, answers = network.decode(example.sample.document.text, Hints())
+    outline, ledger, answers = network.decode(example.sample.document.text, Hints(), rivals=True)
     resolution = assemble(outline, ledger.clusters, answers, network.calibration)
     entity_at = {mention.span[1]: k for k, cluster in enumerate(ledger.clusters) for mention in cluster.mentions}
     described = {mention.span: mention for mention in resolution.mentions}

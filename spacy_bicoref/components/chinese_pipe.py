@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from ..archive import Archive
 from ..encoder.runtime import DEFAULT_ENCODER, find_encoder
 from ..errors import BicorefError
-from ..model import PRESETS, Model
+from ..model import PRESETS, Model, ReadsAhead
 from ..records.hints import Cast, Hints
 from ..records.offsets import Offsets
 from ..records.resolution import Mention
@@ -76,7 +76,10 @@ class ChinesePipe(BicorefPipe):
         self.coref_model, self.archive = build_model(self.method, self.preset, self.encoder, archive), archive
 
     def read(self, docs: Sequence[Doc]) -> Sequence[Reading | None]:
-        return read_docs(self.nlp, docs, self.coref_model.needs_parse)
+        model = self.coref_model
+        readings = read_docs(self.nlp, docs, model.needs_parse)
+        ahead = model.read_ahead([one.cleaned.text for one in readings]) if isinstance(model, ReadsAhead) else None
+        return [replace(reading, ahead=ahead) for reading in readings]
 
     def cast(self, doc: Doc) -> Cast:
         """Compiled again only when a Doc's entities differ from those of the one before."""
@@ -90,7 +93,8 @@ class ChinesePipe(BicorefPipe):
 
     def hints(self, doc: Doc, reading: Reading) -> Hints:
         """What the user said."""
-        return Hints(reading.speakers, self.cast(doc), parse=reading.parse() if self.coref_model.needs_parse else None)
+        parse = reading.parse() if self.coref_model.needs_parse else None
+        return Hints(reading.speakers, self.cast(doc), parse=parse, ahead=reading.ahead)
 
     def hints_after_detector(self, doc: Doc, reading: Reading) -> Hints:
         """With the detector's mentions as the user left them. Its records tell its group from one of the user's."""

@@ -29,6 +29,7 @@ class Reading:
     speakers: list[Segment]
     parse: Callable[[], Parse]  # made when first asked for
     parse_key: int | None = None  # of all that the parse depends on; None for one that is only good enough to gloss
+    ahead: object = None  # for `Hints.ahead`
 
     def keep_parse(self, doc: Doc) -> None:
         """Store the parse where the Doc's tokens do not give it, so that no later component parses again."""

@@ -15,10 +15,12 @@ from thinc.api import get_current_ops
 from ..errors import BicorefError, BicorefWarning, require_extra
 from ..files import write_bytes
 from .changes import with_changes
+from .graph import GRAPH_VERSION, Taps, build_graph
 
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 REVISION = "8f23c25b06e129b6c986331a13d8d025a92cf0ea"
 LAYERS = 9  # the layers above serve masked-word prediction more than reference
+ALL_ATTENTION = Taps((LAYERS,), tuple(range(1, LAYERS + 1)))
 _FILES = ("config.json", "model.safetensors", "vocab.txt")
 _LIBRARIES = ("safetensors", "huggingface_hub")
 
@@ -34,7 +36,8 @@ class KeyedArrays:
     def of(cls, arrays: Mapping[str, np.ndarray]) -> "KeyedArrays":
         digest = hashlib.sha256()
         for name in sorted(arrays):
-            digest.update(name.encode() + arrays[name].tobytes())
+            digest.update(name.encode())
+            digest.update(arrays[name].tobytes())
         return cls(digest.hexdigest(), arrays)
 
 
@@ -83,21 +86,37 @@ def uses_gpu() -> bool:
     return False
 
 
-def start_session(graph: Path | bytes, on_gpu: bool = False, threads: int | None = None) -> Any:
+def thread_limit() -> int:
+    """0 for none."""
+    return int(os.environ.get("OMP_NUM_THREADS") or 0)
+
+
+def start_session(
+    graph: Path | bytes, on_gpu: bool = False, threads: int | None = None, keeps_memory: bool = True
+) -> Any:
     runtime = _runtime()
     options = runtime.SessionOptions()
-    options.intra_op_num_threads = threads or int(os.environ.get("OMP_NUM_THREADS") or 0)
+    options.intra_op_num_threads, options.enable_cpu_mem_arena = threads or thread_limit(), keeps_memory
+    options.enable_mem_pattern = False  # no two windows are of one length
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     provider = "CUDAExecutionProvider" if on_gpu else "CPUExecutionProvider"
-    return runtime.InferenceSession(graph, options, providers=[provider])
+    session = runtime.InferenceSession(graph, options, providers=[provider])
+    if not on_gpu:
+        session._model_bytes = None  # a second copy of the weights, kept only for a change of provider
+    return session
 
 
 @cache
 def open_session(
-    folder: Path, on_gpu: bool, process: int, changes: KeyedArrays = _UNCHANGED, padded: bool = True
+    folder: Path,
+    taps: Taps,
+    on_gpu: bool,
+    process: int,
+    changes: KeyedArrays = _UNCHANGED,
+    threads: int | None = None,
 ) -> Any:
     """Of the published encoder. `process` keys the cache because a session's threads do not survive a fork."""
-    return start_session(_converted(folder, changes, not on_gpu, padded), on_gpu)
+    return start_session(_converted(folder, taps, changes, not on_gpu), on_gpu, threads)
 
 
 def _runtime() -> Any:
@@ -108,15 +127,12 @@ def _runtime() -> Any:
     return onnxruntime
 
 
-def _converted(folder: Path, changes: KeyedArrays, quantised: bool, padded: bool) -> Path:
+def _converted(folder: Path, taps: Taps, changes: KeyedArrays, quantised: bool) -> Path:
     from huggingface_hub import cached_assets_path
 
-    from .graph import GRAPH_VERSION, build_graph
-
     weights = (folder / "model.safetensors").resolve()
-    identity = f"{weights} {weights.stat().st_mtime_ns} {LAYERS} {quantised} {padded} {GRAPH_VERSION}{changes.digest}"
+    identity = f"{weights} {weights.stat().st_mtime_ns} {taps} {quantised} {GRAPH_VERSION}{changes.digest}"
     path = cached_assets_path("spacy_bicoref") / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.onnx"
     if not path.exists():
-        graph = build_graph(with_changes(read_weights(folder), changes.arrays), LAYERS, quantised, padded)
-        write_bytes(path, graph.SerializeToString())
+        write_bytes(path, build_graph(with_changes(read_weights(folder), changes.arrays), taps, quantised))
     return path

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..encoder.runtime import DEFAULT_ENCODER, LAYERS, find_encoder, open_session, uses_gpu
+from ..encoder.runtime import ALL_ATTENTION, DEFAULT_ENCODER, find_encoder, open_session, uses_gpu
 from ..text.pronouns import PRONOUN
 from .encoding import HIDDEN_SIZE, Attention, Encoding
 
@@ -89,16 +89,12 @@ class FrozenEncoder:
         return encoding, jobs
 
     def _run(self, job: _Job) -> None:
-        ids = np.array([job.ids + [0] * (-len(job.ids) % 8)])
-        mask = np.where(ids == 0, np.float32(-1e4), np.float32(0))[:, None, None]
-        session = open_session(self.folder, self.on_gpu, os.getpid())
-        outputs = [f"states{LAYERS}", *(f"attention{layer + 1}" for layer in range(LAYERS))]
-        hidden, *attentions = session.run(outputs, {"ids": ids, "mask": mask})
+        session = open_session(self.folder, ALL_ATTENTION, self.on_gpu, os.getpid())
+        hidden, *attentions = session.run(None, {"ids": np.array(job.ids, np.int64)})
         encoding, offset, inner = job.encoding, job.start - 1, slice(1, len(job.ids) - 1)
-        states = hidden[0, job.fresh_from - offset : job.fresh_until - offset]
+        states = hidden[job.fresh_from - offset : job.fresh_until - offset]
         encoding.hidden[encoding.rows[job.fresh_from : job.fresh_until]] = states
         for pronoun in job.pronouns:
             at = encoding.tokens[pronoun] - offset
-            both = [a[0, :, at, inner] for a in attentions] + [a[0, :, inner, at] for a in attentions]
-            roots = np.rint(255 * np.sqrt(np.concatenate(both).T)).astype(np.uint8, order="C")
-            encoding.attention[pronoun] = Attention(job.start, roots)
+            both = [a[:, at, inner] for a in attentions] + [a[:, inner, at] for a in attentions]
+            encoding.attention[pronoun] = Attention(job.start, np.ascontiguousarray(np.concatenate(both).T))

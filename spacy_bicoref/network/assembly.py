@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from math import log
+from statistics import fmean
 from typing import Any
-
-import numpy as np
 
 from ..records.entities import numbered
 from ..records.offsets import Offsets
@@ -116,7 +116,7 @@ def _link(
 def _entity(outline: Outline, cluster: Cluster) -> Entity:
     def worth(mention: FoundMention) -> tuple[Any, ...]:
         is_given = cluster.known is not None and mention.text == cluster.known.names[0]
-        usage = 0.25 * np.log(cluster.wordings[mention.text]) + 0.1 * np.log(mention.likelihood + 0.01)
+        usage = 0.25 * log(cluster.wordings[mention.text]) + 0.1 * log(mention.likelihood + 0.01)
         is_spoken = bool(mention.form) and outline.voice[mention.span[0]] != NARRATOR  # such a 我 or 你 names nobody
         wording = wording_worth(mention.text, mention.is_name) + usage
         return is_given, mention.is_name, not mention.form, not is_spoken, wording
@@ -138,10 +138,10 @@ def _entity(outline: Outline, cluster: Cluster) -> Entity:
 def _attributes(mentions: Sequence[FoundMention]) -> tuple[Gender, Number, bool]:
     """Pronouns decide where they can, and the scorers' traits elsewhere."""
     nouns = [mention for mention in mentions if not mention.form] or mentions
-    traits = dict(zip(TRAITS, np.mean([mention.traits for mention in nouns], axis=0).tolist(), strict=True))
+    traits = dict(zip(TRAITS, map(fmean, zip(*(noun.traits.tolist() for noun in nouns), strict=True)), strict=True))
     spelt = [SPELT_GENDERS[m.form] for m in mentions if m.form in SPELT_GENDERS and not m.blurred]
     plural = [m.form.endswith(("们", "双方")) for m in mentions if m.form[:1] in tuple("我你他她它双")]
-    share = np.mean([traits["plural"], *plural])
+    share = fmean([traits["plural"], *plural])
     number: Number = "plural" if share > _SURE else "singular" if share < 0.5 else "unknown"
     if spelt:
         gender = max(_GENDERS, key=spelt.count)

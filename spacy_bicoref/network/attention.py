@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..encoder.graph import ROOT_LEVELS
 from .encoder import EncodedWindow
 from .pairs import Pairs
 from .windows import Window
@@ -35,14 +36,28 @@ def pairs_in_window(cores: np.ndarray, pairs: Pairs, window: Window) -> WindowPa
 
 def pair_attention(cores: np.ndarray, pairs: Pairs, windows: Sequence[EncodedWindow]) -> np.ndarray:
     """[pairs, 2 * heads + 1]: the root of the attention each way, and whether one window holds both."""
-    heads = len(windows[0].heads)
+    heads = sum(map(len, windows[0].roots))
     evidence = np.zeros((len(pairs.query), 2 * heads + 1), np.float32)
-    for window, _, weights in windows:
+    for window, _, layers in windows:
         here, i, j, members = pairs_in_window(cores, pairs, window)
         if len(here):
-            tokens, sizes = csr_array(members), members.sum(1, keepdims=True)
-            towards = np.stack([(tokens @ head).T for head in weights], axis=2)  # [tokens, from, heads]
-            pooled = (tokens @ towards.reshape(len(window.ids), -1)).reshape(len(sizes), len(sizes), heads)
-            evidence[here, :-1] = np.sqrt(np.hstack([pooled[j, i] / sizes[i], pooled[i, j] / sizes[j]]))
+            pooling, cells = _pooling(members, np.column_stack([i, j]).ravel(), np.column_stack([j, i]).ravel())
+            picked = np.vstack([layer.reshape(len(layer), -1).take(cells, axis=1) for layer in layers])
+            squares = np.square(np.ascontiguousarray(picked.T), dtype=np.float32)
+            evidence[here, :-1] = np.sqrt(pooling @ squares).reshape(len(here), -1)
             evidence[here, -1] = 1
     return np.minimum(evidence, 1)
+
+
+def _pooling(members: np.ndarray, sources: np.ndarray, targets: np.ndarray) -> tuple[csr_array, np.ndarray]:
+    """The cells of a flattened head that are read, and [sources, cells]: their shares in each source's attention."""
+    tokens, sizes = members.nonzero()[1], np.count_nonzero(members, axis=1)
+    firsts = sizes.cumsum() - sizes
+    bounds = np.append(0, (sizes[sources] * sizes[targets]).cumsum())
+    source, target, begins = (column.repeat(np.diff(bounds)) for column in (sources, targets, bounds[:-1]))
+    down, across = np.divmod(np.arange(bounds[-1]) - begins, sizes[target])
+    cells = tokens[firsts[source] + down] * members.shape[1] + tokens[firsts[target] + across]
+    is_read = np.zeros(members.shape[1] ** 2, bool)
+    is_read[cells] = True
+    shares = (ROOT_LEVELS**-2 / sizes).astype(np.float32)[source]
+    return csr_array((shares, is_read.cumsum()[cells] - 1, bounds)), np.flatnonzero(is_read)

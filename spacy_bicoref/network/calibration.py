@@ -1,9 +1,10 @@
 """Turning the decoder's probabilities into scores that mean what they say."""
 
 from collections.abc import Mapping, Sequence
+from math import log
 from typing import NamedTuple
 
-from scipy.special import expit, logit
+from scipy.special import expit
 
 
 class Calibration(NamedTuple):
@@ -17,4 +18,5 @@ class Calibration(NamedTuple):
 
 
 def log_odds(probability: float) -> float:
-    return float(logit(min(max(probability, 1e-4), 1 - 1e-4)))
+    bounded = min(max(float(probability), 1e-4), 1 - 1e-4)
+    return log(bounded / (1 - bounded))

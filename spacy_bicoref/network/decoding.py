@@ -38,7 +38,7 @@ class Answer(NamedTuple):
     noun: Offsets | None  # the entity's mention that names it best here
     traits: np.ndarray
     place: int | None
-    rivals: list[tuple[Offsets, float]]  # a mention of each likely entity, the chosen one too
+    rivals: list[tuple[Offsets, float]]  # if asked for: a mention of each likely entity, the chosen one too
 
 
 class Decoder:
@@ -177,7 +177,7 @@ class Decoder:
         apart = all(one[1] <= other[0] for one, other in pairwise(parts))
         return tuple(parts) if len(parts) == len(nouns) > 1 and apart else ()
 
-    def answers(self) -> Iterator[Answer]:
+    def answers(self, rivals: bool) -> Iterator[Answer]:
         queries, scores = self.queries, self.scores
         count, same = queries.mention_count, same_entity(scores.links)
         for i, chances in self.chances.items():
@@ -206,7 +206,7 @@ class Decoder:
                 None if noun is None else queries.span(noun),
                 scores.traits[i],
                 scores.places.get(i),
-                self._rivals(i, chances, same[i]),
+                self._rivals(i, chances, same[i]) if rivals else [],
             )
 
     def _best_noun(self, i: int, members: np.ndarray, same: np.ndarray) -> int | None:

@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 
+from threadpoolctl import ThreadpoolController
+
 from ..archive import BUNDLED, Archive
 from ..errors import BicorefError
 from ..model import ModelSettings, WeighedCandidate
@@ -12,14 +14,15 @@ from ..records.offsets import Offsets
 from ..records.resolution import Mention, Resolution
 from .assembly import assemble
 from .calibration import Calibration
+from .compiled import CompiledScorers
 from .decoding import Answer, Decoder
-from .encoder import Encoder
+from .encoder import Encode, Encoder
 from .ledger import Ledger
-from .numpy_backend import NumpyBackend
-from .outline import FILLER, Outline
-from .passages import cut_passages, read_passage, score_passage
+from .outline import FILLER, Outline, respelt
+from .passages import cut_passages, read_passage, score_passage, with_margins
 from .queries import Kind
-from .scorers import Scorers, Widths
+from .read_ahead import reading_ahead
+from .scorers import Widths
 
 EVIDENCE_VERSION = 1  # of all that the scorers are given; weights are meaningless under another
 
@@ -27,6 +30,11 @@ EVIDENCE_VERSION = 1  # of all that the scorers are given; weights are meaningle
 @cache
 def bundled_network(preset: str) -> Archive:
     return Archive.load(BUNDLED / f"network-{preset}.npz")
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 class Network:
@@ -39,11 +47,15 @@ class Network:
             raise BicorefError("These weights were trained by a newer release. Upgrade spacy_bicoref.")
         self.encoder = Encoder(archive.part("encoder"), settings.encoder)
         scorers = archive.part("scorers")
-        self.scorers = Scorers(NumpyBackend(scorers.arrays), Widths(**scorers.values))
+        self.scorers = CompiledScorers(scorers.arrays, Widths(**scorers.values))
         self.calibration = Calibration(**archive.values["calibration"])
 
     def to_archive(self) -> Archive:
         return self.archive
+
+    def read_ahead(self, texts: Sequence[str]) -> Encode:
+        seen = (text[slice(*with_margins(span, text))] for text in map(respelt, texts) for span in cut_passages(text))
+        return reading_ahead(self.encoder, seen, sum(map(len, texts)))
 
     def find_mentions(self, text: str, hints: Hints, threshold: float | None) -> Sequence[Mention]:
         mentions = self.resolve(text, hints, None).mentions
@@ -55,31 +67,36 @@ class Network:
         return assemble(outline, ledger.clusters, answers, calibration)
 
     def weigh_candidates(self, text: str, hints: Hints, pronoun: Offsets) -> Sequence[WeighedCandidate]:
-        answers = (answer for answer in self.decode(text, hints)[2] if answer.key[0] == Kind.PRONOUN)
+        answers = (answer for answer in self.decode(text, hints, rivals=True)[2] if answer.key[0] == Kind.PRONOUN)
         return [
             WeighedCandidate(*rival) for answer in answers if answer.key[1][1] == pronoun[1] for rival in answer.rivals
         ]
 
-    def decode(self, text: str, hints: Hints) -> tuple[Outline, Ledger, list[Answer]]:
-        outline, ledger, answers = Outline(text, hints.speakers, hints.spelling == "loose"), Ledger(), list[Answer]()
-        known = hints.entities.find(text)
+    def decode(self, text: str, hints: Hints, rivals: bool = False) -> tuple[Outline, Ledger, list[Answer]]:
+        outline, ledger = Outline(text, hints.speakers, hints.spelling == "loose"), Ledger()
+        encode, known = hints.ahead or self.read_ahead([text]), hints.entities.find(text)
         names = sorted(known)
         given = sorted((start + (outline.text[start] == FILLER), end) for start, end in hints.mentions or ())
-        for span in cut_passages(text):
+
+        def answers_in(span: Offsets) -> list[Answer]:
             fixed = [name for name in _beginning_in(names, span) if name[1] <= span[1]]
-            passage = read_passage(self.encoder, self.scorers, outline, span, fixed)
+            passage = read_passage(encode, self.scorers, outline, span, fixed)
             if hints.mentions is not None:
                 kept = [*_beginning_in(given, span), *fixed]
                 passage = passage._replace(mentions={m: passage.mentions.get(m, 0.5) for m in kept})
             texts = {mention: outline.text[slice(*mention)] for mention in passage.mentions}
             context = ledger.context(span[0], texts.values())
             if not texts and not any(old.key[0] <= Kind.PRONOUN for old in context):
-                continue
+                return []
             scores = score_passage(self.scorers, outline, passage, context, known, hints.objects)
             decoder = Decoder(scores, ledger, known)
-            answers += decoder.answers()
+            answers = list(decoder.answers(rivals))
             ledger.remember(decoder.settled(), texts)
-        return outline, ledger, answers
+            return answers
+
+        # NumPy's products are small, and its idle threads would spin on the encoder's cores.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            return outline, ledger, [answer for span in cut_passages(text) for answer in answers_in(span)]
 
 
 def _beginning_in(spans: Sequence[Offsets], stretch: Offsets) -> Sequence[Offsets]:

@@ -39,8 +39,7 @@ class Outline:
     """Each array has an entry for every character."""
 
     def __init__(self, text: str, speakers: Sequence[Segment] = (), loose: bool = False) -> None:
-        text = _UNSPELT.sub(FILLER + "他", text)
-        self.text = text = _OLD_DE.sub("的", text) if _WRITES_OLD_DE.search(text) else text
+        self.text = text = respelt(text)
         # Where a pronoun's spelling does not tell its sex.
         self.blurred = np.zeros(len(text), bool)
         self.blurred[[m.start() for m in re.finditer("[他她它]" if loose else f"(?<={FILLER})他", text)]] = True
@@ -70,6 +69,12 @@ class Outline:
 
     def _number(self, starts: Sequence[int]) -> np.ndarray:
         return np.searchsorted(starts, np.arange(len(self.text)), side="right") - 1
+
+
+def respelt(text: str) -> str:
+    """As the network reads it, with the same offsets."""
+    text = _UNSPELT.sub(FILLER + "他", text)
+    return _OLD_DE.sub("的", text) if _WRITES_OLD_DE.search(text) else text
 
 
 def _quotation_runs(text: str) -> dict[Offsets, list[Offsets]]:

@@ -10,7 +10,7 @@ from scipy.special import expit, softmax
 from ..records.hints import KnownEntity
 from ..records.offsets import Offsets
 from .attention import pair_attention
-from .encoder import EncodedWindow, Encoder, character_states
+from .encoder import Encode, EncodedWindow, character_states
 from .history import GENDERS, TRAITS, Neighbours, entity_evidence, find_neighbours
 from .outline import Outline
 from .pairs import Pairs, find_pairs, pair_evidence
@@ -71,13 +71,18 @@ def cut_passages(text: str) -> Iterator[Offsets]:
         yield start, len(text)
 
 
+def with_margins(span: Offsets, text: str) -> Offsets:
+    """What the encoder sees of the text for a passage."""
+    return max(0, span[0] - _LEAD_IN), min(len(text), span[1] + _LEAD_OUT)
+
+
 def read_passage(
-    encoder: Encoder, scorers: Scorers, outline: Outline, span: Offsets, fixed: Sequence[Offsets]
+    encode: Encode, scorers: Scorers, outline: Outline, span: Offsets, fixed: Sequence[Offsets]
 ) -> Passage:
     """`fixed` are the spans that must be among the mentions."""
     (start, end), text = span, outline.text
-    first, last = max(0, start - _LEAD_IN), min(len(text), end + _LEAD_OUT)
-    windows = encoder(text[first:last], first)
+    first, last = with_margins(span, text)
+    windows = encode(text[first:last], first)
     characters = scorers.read(character_states(windows), character_evidence(outline, first, last), [last - first])
     spans = possible_spans(text[start:end])
     likelihoods = expit(scorers.spans(characters, spans + start - first))

@@ -1,4 +1,4 @@
-"""The layers above the encoder. They are written once, for NumPy when resolving and for PyTorch when training."""
+"""The layers above the encoder. They are written once, for ONNX Runtime and for training in PyTorch."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
@@ -17,16 +17,16 @@ _EDGE_MARKS = "“”\n：，。"
 
 class Backend(Protocol):
     def linear(self, name: str, inputs: Tensor, width: int) -> Tensor: ...
-    def embed(self, name: str, ids: np.ndarray, count: int, width: int) -> Tensor: ...
+    def embed(self, name: str, ids: Tensor, count: int, width: int) -> Tensor: ...
     def recur(self, inputs: Tensor, lengths: Sequence[int]) -> Tensor:
         """A bidirectional LSTM over texts that are laid end to end, as wide as its input."""
 
     def standardise(self, states: Tensor) -> Tensor: ...
-    def normalise(self, inputs: Tensor) -> Tensor: ...
+    def normalise(self, inputs: Tensor, width: int) -> Tensor: ...
     def relu(self, inputs: Tensor) -> Tensor: ...
     def drop(self, inputs: Tensor) -> Tensor: ...
-    def take(self, inputs: Tensor, rows: np.ndarray) -> Tensor: ...
-    def join(self, parts: Sequence[Tensor | np.ndarray]) -> Tensor: ...
+    def take(self, inputs: Tensor, rows: Tensor) -> Tensor: ...
+    def join(self, parts: Sequence[Tensor]) -> Tensor: ...
 
 
 class Widths(NamedTuple):
@@ -88,15 +88,16 @@ class Scorers:
     def read(self, states: Tensor, evidence: np.ndarray, lengths: Sequence[int]) -> Tensor:
         """[characters, width], from the encoder's states and `character_evidence`."""
         do, width = self.do, self.widths.character
-        near = do.normalise(do.linear("states", do.standardise(states), width) + do.linear("marks", evidence, width))
+        near = do.linear("states", do.standardise(states), width) + do.linear("marks", evidence, width)
+        near = do.normalise(near, width)
         return do.drop(near + 2 * do.recur(do.drop(near), lengths))
 
     def spans(self, characters: Tensor, spans: np.ndarray) -> Tensor:
         """[spans]: the logit of being a mention that something refers to, or that refers to something."""
-        do, width, (starts, ends) = self.do, self.widths.span, spans.T
+        do, width, starts, ends = self.do, self.widths.span, spans[:, 0], spans[:, 1]
         hidden = do.take(do.linear("start", characters, width), starts)
         hidden = hidden + do.take(do.linear("end", characters, width), ends - 1)
-        hidden = hidden + do.embed("length", np.minimum(ends - starts, LONGEST_MENTION) - 1, LONGEST_MENTION, width)
+        hidden = hidden + do.embed("length", ends - starts - 1, LONGEST_MENTION, width)
         return do.linear("span", do.relu(hidden), 1)[:, 0] - 5
 
     def places(self, characters: Tensor) -> Tensor:
@@ -106,10 +107,10 @@ class Scorers:
     def queries(self, characters: Tensor, anchors: np.ndarray, evidence: np.ndarray) -> Tensor:
         """[queries, width], from `anchors` and `query_evidence`."""
         do, width = self.do, self.widths.query
-        picked = do.take(characters, anchors.ravel()).reshape(len(anchors), 8, self.widths.character)
-        parts = [picked[:, :4].reshape(len(anchors), 4 * self.widths.character), picked[:, 4:].mean(1)]
+        picked = do.take(characters, anchors)
+        parts = [*(picked[:, k] for k in range(4)), 0.25 * (picked[:, 4] + picked[:, 5] + picked[:, 6] + picked[:, 7])]
         hidden = do.linear("query", do.join(parts), width) + 2 * do.linear("query_evidence", evidence, width)
-        return do.join([do.drop(do.normalise(do.relu(hidden))), 2 * evidence])
+        return do.join([do.drop(do.normalise(do.relu(hidden), width)), 2 * evidence])
 
     def traits(self, queries: Tensor, count: int) -> Tensor:
         """[queries, count]: the logit of each trait."""

@@ -42,5 +42,6 @@ def plan_windows(text: str, tokenizer: Any, offset: int = 0) -> list[Window]:
         first, last = max(0, own_first - _LEFT_CONTEXT), min(length, own_last + _RIGHT_CONTEXT)
         rows = tokens[starts[first] : starts[last]] - first + 1
         own = offset + starts[own_first], offset + starts[own_last]
-        windows.append(Window(np.array([opener, *ids[first:last], closer]), offset + starts[first], rows, own))
+        tokens_seen = np.array([opener, *ids[first:last], closer], np.int64)
+        windows.append(Window(tokens_seen, offset + starts[first], rows, own))
     return windows

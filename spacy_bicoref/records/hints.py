@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from .offsets import Offsets, Segment
 from .resolution import Gender, Link, Mention, Number
@@ -62,3 +62,4 @@ class Hints:
     # Aligns the mentions that it is given with a real translation. Without one it is None, unless the model needs
     # English, which then comes from the dictionary. Pass the Resolution's own mentions, and the work is done only once.
     english: "Callable[[tuple[Mention, ...]], EnglishSide] | None" = None
+    ahead: Any = None  # what the model's `read_ahead` gave for this text's batch

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_bicoref.network.encoder import Encoder, pack_weights, unpack_weights
+from spacy_bicoref.network.encoder import Encoder
 from spacy_bicoref.network.gloss import english_shares
 from spacy_bicoref.network.history import same_entity
 from spacy_bicoref.network.model import bundled_network
@@ -132,10 +132,3 @@ def test_only_a_given_name_may_come_before_the_full_one(new, earlier, alike):
 
 def test_english_counts_need_no_parser():
     assert [int(np.argmax(english_shares(phrase))) for phrase in ("他的父亲", "我的妹妹", "一张桌子")] == [0, 1, 2]
-
-
-def test_packed_weights_come_back_within_half_a_step():
-    weights = {"matrix": np.random.default_rng(0).uniform(-1, 1, (4, 9)).astype(np.float32), "bias": np.ones(4)}
-    unpacked = unpack_weights(pack_weights(weights, 63))
-    assert unpacked.keys() == weights.keys()
-    assert all(np.abs(unpacked[name] - weights[name]).max() <= 0.5 / 63 for name in weights)

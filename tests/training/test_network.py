@@ -7,9 +7,12 @@ from spacy_bicoref import BicorefError
 from spacy_bicoref.archive import Archive
 from spacy_bicoref.corpus.document import Document, LabelledOmission
 from spacy_bicoref.encoder.changes import UP, with_changes
+from spacy_bicoref.encoder.graph import Taps
+from spacy_bicoref.encoder.packing import unpack_weights
 from spacy_bicoref.model import ModelSettings
-from spacy_bicoref.network.encoder import Encoder, unpack_weights
-from spacy_bicoref.network.model import Network
+from spacy_bicoref.network.encoder import Encoder
+from spacy_bicoref.network.history import TRAITS
+from spacy_bicoref.network.model import Network, bundled_network
 from spacy_bicoref.network.queries import Kind
 from spacy_bicoref.network.scorers import Scorers
 from spacy_bicoref.records.hints import Hints
@@ -20,11 +23,12 @@ from spacy_bicoref.training.network import fit as fitting  # noqa: E402
 from spacy_bicoref.training.network.bert import Bert  # noqa: E402
 from spacy_bicoref.training.network.examples import LEVELS, full_example  # noqa: E402
 from spacy_bicoref.training.network.gold import Gold  # noqa: E402
-from spacy_bicoref.training.network.pruning import Shape, prune  # noqa: E402
+from spacy_bicoref.training.network.pruning import Pruned, Shape, prune  # noqa: E402
+from spacy_bicoref.training.network.student import Student  # noqa: E402
 from spacy_bicoref.training.network.teaching import network_teacher  # noqa: E402
 from spacy_bicoref.training.network.torch_backend import TorchBackend  # noqa: E402
 from spacy_bicoref.training.network.trainer import NetworkTrainer  # noqa: E402
-from spacy_bicoref.training.network.tuning import Student, UpperLayers  # noqa: E402
+from spacy_bicoref.training.network.tuning import UpperLayers  # noqa: E402
 
 TEXT = "老王拦住了小李，他脸色很难看，转身走了。"
 # Against the habit of preferring the subject, so that learning shows.
@@ -44,13 +48,24 @@ def example_of(network, document, teaches=False):
     return full_example(Gold(document), network.encoder, network.scorers, teaches)
 
 
-def test_both_backends_read_alike(network):
+def test_both_backends_score_alike(network):
     example = example_of(network, DOCUMENT)
-    backend = TorchBackend(network.archive.part("scorers").arrays, dropout=0.5).eval()
-    evidence, lengths = example.text.evidence.astype(np.float32), [len(TEXT)]
+    text, links = example.text, example.links
+    evidence = np.hstack([links.pair_evidence, links.attention], dtype=np.float32) / LEVELS
+    arrays = network.archive.part("scorers").arrays
+    entities = np.random.default_rng(0).random((len(evidence), arrays["layers.entity.weight"].shape[1]), np.float32)
+
+    def steps(scorers, tensor):
+        characters = scorers.read(tensor(example.states), text.evidence.astype(np.float32), [len(TEXT)])
+        queries = scorers.queries(characters, links.anchors, links.query_evidence)
+        first = scorers.pairs(queries, links.pairs, evidence)
+        alone = scorers.spans(characters, text.spans), scorers.places(characters), scorers.traits(queries, len(TRAITS))
+        return characters, queries, *alone, *first, *scorers.refine(first, entities)
+
     with torch.no_grad():
-        trained = Scorers(backend, network.scorers.widths).read(torch.from_numpy(example.states), evidence, lengths)
-    assert trained.numpy() == pytest.approx(network.scorers.read(example.states, evidence, lengths), abs=1e-3)
+        trained = steps(Scorers(TorchBackend(arrays, dropout=0.5).eval(), network.scorers.widths), torch.from_numpy)
+    for in_torch, in_graph in zip(trained, steps(network.scorers, np.asarray), strict=True):
+        assert in_torch.numpy() == pytest.approx(in_graph, abs=1e-3)
 
 
 def assert_reads_as_stored(encoder, example):
@@ -62,8 +77,10 @@ def assert_reads_as_stored(encoder, example):
 
 def test_a_student_gives_what_the_runtime_gives(network):
     example, weights = example_of(network, DOCUMENT), unpack_weights(network.encoder.archive.arrays)
-    columns = np.arange(example.links.attention.shape[1] - 1)
-    assert_reads_as_stored(Student(weights, columns, network.archive.part("scorers").arrays), example)
+    scorers, width = network.archive.part("scorers").arrays, example.states.shape[1]
+    student = Student(Pruned(weights, Taps(), [[0]] * 9, np.arange(width), np.eye(width + 1, width)), scorers, scorers)
+    student.columns = np.arange(example.links.attention.shape[1] - 1)
+    assert_reads_as_stored(student, example)
 
 
 def test_changed_layers_give_what_the_runtime_gives_for_the_changed_weights(network):
@@ -131,15 +148,26 @@ def test_a_stopped_run_resumes(network, tmp_path, monkeypatch):
 
 def test_pruning_keeps_the_spared_heads_and_stays_near(network):
     weights = unpack_weights(network.encoder.archive.arrays)
-    texts = [np.random.default_rng(seed).integers(700, 5000, 200) for seed in range(4)]
-    thin, heads = prune(weights, texts, Shape((2, 2), 400), {1: [2]})
-    assert 2 in heads[1]
-    assert thin["encoder.layer.1.intermediate.dense.weight"].shape == (400, 768)
+    texts = [np.random.default_rng(seed).integers(700, 5000, 200) for seed in range(6)]
+    pruned = prune(weights, texts, Shape((2, 0, 2, 0, 2, 0, 0, 0, 2), 400, 256), {2: [3]})
+    assert 3 in pruned.heads[2]
+    assert pruned.taps == Taps([3, 4], [2, 3, 4])
+    assert pruned.weights["encoder.layer.3.intermediate.dense.weight"].shape == (400, 256)
     with torch.no_grad():
-        before, after = (
-            bert(bert.embed(texts), [200] * 4)[2][0] for bert in (Bert(weights, range(2)), Bert(thin, range(2)))
+        full, thin = (
+            torch.hstack([bert(bert.embed(texts), [200] * 6)[layer][0] for layer in taps.states]).numpy()
+            for bert, taps in ((Bert(weights, range(9)), Taps()), (Bert(pruned.weights, range(4)), pruned.taps))
         )
-    assert torch.cosine_similarity(before, after).mean() > 0.95
+    assert np.square(thin - full[:, pruned.dimensions]).mean() < 0.3 * full.var(0).mean()
+    assert np.square(thin @ pruned.restoring[:-1] + pruned.restoring[-1] - full).mean() < 0.3 * full.var(0).mean()
+
+
+def test_a_shallower_and_narrower_network_is_thinned_saved_and_run():
+    shape, settings = Shape((0, 0, 0, 0, 2, 0, 0, 0, 4), 2048, 128), fitting.DISTILLING._replace(epochs=3)
+    weights = NetworkTrainer().thinned(bundled_network("accurate"), [DOCUMENT], shape, settings)
+    thin = network_of(Archive.from_bytes(weights.to_bytes()))
+    assert thin.encoder(TEXT)[0].states.shape == (len(TEXT) + 2, 2 * 128)
+    assert thin.resolve(TEXT, Hints(), None).pronouns == [(8, 9)]
 
 
 @pytest.mark.parametrize("values", [{"speed": 1}, {"epochs": 0}, {"minutes": "ten"}])

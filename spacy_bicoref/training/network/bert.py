@@ -42,11 +42,14 @@ class Bert(nn.Module):
         return nn.functional.layer_norm(inputs, inputs.shape[1:], scale, bias, NORM_EPSILON)
 
     def embed(self, texts: Sequence[np.ndarray]) -> Tensor:
+        return self.normalise("embeddings", self.look_up(texts))
+
+    def look_up(self, texts: Sequence[np.ndarray]) -> Tensor:
         words, places, kinds = (
             self.weight(f"embeddings.{k}_embeddings.weight") for k in ("word", "position", "token_type")
         )
         positions = np.hstack([np.arange(len(ids)) for ids in texts])
-        return self.normalise("embeddings", words[np.hstack(texts)] + places[positions] + kinds[0])
+        return words[np.hstack(texts)] + places[positions] + kinds[0]
 
     def attend(self, name: str, states: Tensor, lengths: list[int]) -> tuple[Tensor, list[Tensor]]:
         """The heads' outputs side by side, and for each text their weights [heads, tokens, tokens]."""
@@ -65,17 +68,16 @@ class Bert(nn.Module):
     def activate(self, name: str, states: Tensor) -> Tensor:
         return nn.functional.gelu(self.dense(f"{name}.intermediate.dense", states))
 
+    def layer(self, name: str, states: Tensor, lengths: list[int]) -> tuple[Tensor, list[Tensor]]:
+        context, attention = self.attend(name, states, lengths)
+        states = states + self.dense(f"{name}.attention.output.dense", context)
+        states = self.normalise(f"{name}.attention.output", states)
+        states = states + self.dense(f"{name}.output.dense", self.activate(name, states))
+        return self.normalise(f"{name}.output", states), attention
+
     def forward(self, states: Tensor, lengths: list[int]) -> dict[int, tuple[Tensor, list[Tensor]]]:
         """Each layer's states and attention, by its number from 1."""
         outputs = {}
         for layer in self.layers:
-            name = f"encoder.layer.{layer}"
-            context, attention = self.attend(name, states, lengths)
-            states = self.normalise(
-                f"{name}.attention.output", states + self.dense(f"{name}.attention.output.dense", context)
-            )
-            states = self.normalise(
-                f"{name}.output", states + self.dense(f"{name}.output.dense", self.activate(name, states))
-            )
-            outputs[layer + 1] = states, attention
+            outputs[layer + 1] = states, _ = self.layer(f"encoder.layer.{layer}", states, lengths)
         return outputs

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from ...network.attention import pair_attention
-from ...network.encoder import EncodedWindow, Encoder, character_states
+from ...network.encoder import Encode, EncodedWindow, character_states
 from ...network.history import TRAITS, Neighbours, find_neighbours
 from ...network.pairs import Pairs, find_pairs, pair_evidence
 from ...network.passages import refined, shares
@@ -74,13 +74,13 @@ def span_example(gold: Gold, windows: Sequence[EncodedWindow]) -> Example:
     return Example(kept, SpanExample(evidence, spans.astype(np.int32), is_mention))
 
 
-def full_example(gold: Gold, encoder: Encoder, scorers: Scorers, teaches: bool = False) -> Example:
+def full_example(gold: Gold, encode: Encode, scorers: Scorers, teaches: bool = False) -> Example:
     """The candidates are those that `scorers` find, so that the links are learnt among real mistakes.
 
     With `teaches`, their probabilities are kept too, and stand in for whatever is not labelled.
     """
     outline, text = gold.outline, gold.outline.text
-    windows = encoder(text)
+    windows = encode(text, 0)
     example = span_example(gold, windows)
     characters = scorers.read(character_states(windows), character_evidence(outline, 0, len(text)), [len(text)])
     likelihoods = expit(scorers.spans(characters, example.text.spans))

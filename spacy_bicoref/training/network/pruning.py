@@ -1,7 +1,7 @@
 """Thinning BERT layer by layer, with no gradients.
 
-The heads and neurons go whose loss least raises the squared error. Each output projection is then refitted to the
-full model's state, so that a layer also makes up for the errors of those below it.
+The heads and neurons go whose loss least raises the squared error. Each projection is refitted to the full model's
+state, so that a layer also makes up for the errors of those below it, and for those that are left out.
 """
 
 import re
@@ -13,55 +13,118 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from ...encoder.graph import HEAD_SIZE
-from ...network.encoder import Taps
+from ...encoder.graph import HEAD_SIZE, Taps
 from .bert import Bert
-from .examples import LEVELS, Example
 
 _RIDGE = 2e-3
-_FULL_HEADS = 12
-_EVIDENCE = "layers.evidence.weight"
 _SHARE_A_STEP = 0.15  # of the neurons, dropped between two refits
 
 
 class Shape(NamedTuple):
-    heads: Sequence[int] = (6, 6, 6, 6, 8, 8, 8, 8, 8)  # by layer
+    heads: Sequence[int] = (6, 6, 6, 6, 8, 8, 8, 8, 8)  # by layer; one with none is left out, but not 5 or 9
     neurons: int = 1280
+    width: int = 768
+
+    @property
+    def taps(self) -> Taps:
+        """The full encoder's, as the layers that are left count."""
+        numbers, full = np.cumsum(np.array(self.heads) > 0).tolist(), Taps()
+        return Taps(*([numbers[layer - 1] for layer in layers if self.heads[layer - 1]] for layers in full))
+
+
+class Pruned(NamedTuple):
+    weights: dict[str, np.ndarray]
+    taps: Taps
+    heads: list[list[int]]  # by layer of the full encoder
+    dimensions: np.ndarray  # those of the full encoder's tapped states that are left
+    restoring: np.ndarray  # [dimensions + 1, all dimensions]: the full states, from the thin ones and a constant
 
 
 @torch.no_grad()
 def prune(
     weights: Mapping[str, np.ndarray], texts: Sequence[np.ndarray], shape: Shape, spared: Mapping[int, Sequence[int]]
-) -> tuple[dict[str, np.ndarray], list[list[int]]]:
-    """The thin weights, and each layer's heads. `texts` are token ids; `spared` heads, by layer, are always kept."""
-    layers = range(len(shape.heads))
-    full, thin, lengths = Bert(weights, layers), Bert(weights, layers), [len(ids) for ids in texts]
-    right = own = full.embed(texts)
-    kept_heads = []
+) -> Pruned:
+    """`texts` are token ids; `spared` heads, by layer, are always kept."""
+    layers, lengths = range(len(shape.heads)), [len(ids) for ids in texts]
+    full, thin = Bert(weights, layers), Bert(weights, layers)
+    kept = _widest_dimensions(full, shape.width)
+    right = full.embed(texts)
+    for name in (f"embeddings.{kind}_embeddings.weight" for kind in ("word", "position", "token_type")):
+        thin.replace(name, thin.weight(name)[:, kept])
+    own = _refit_norm(thin, "embeddings", thin.look_up(texts), right[:, kept])
+    heads, tapped = [list[int]() for _ in layers], []
     for layer in tqdm(layers, desc="Pruning", unit="layer"):
         name = f"encoder.layer.{layer}"
+        attending = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
+        if not shape.heads[layer]:
+            right = full.layer(name, right, lengths)[0]
+            continue
+        _refit_inputs(thin, attending, own, right)
         right = right + full.dense(f"{name}.attention.output.dense", full.attend(name, right, lengths)[0])
-        context = thin.attend(name, own, lengths)[0]
-        units = _refit(
-            thin,
-            f"{name}.attention.output.dense",
-            context,
-            right - own,
-            HEAD_SIZE,
-            shape.heads[layer],
-            spared.get(layer, ()),
-        )
-        thin.keep_outputs([f"{name}.attention.self.{part}" for part in ("query", "key", "value")], units)
-        kept_heads.append((units[::HEAD_SIZE] // HEAD_SIZE).tolist())
+        context, count = thin.attend(name, own, lengths)[0], shape.heads[layer]
+        thin.keep_outputs([f"{name}.attention.output.dense", f"{name}.output.dense"], kept)
+        wanted = right[:, kept] - own
+        units = _refit(thin, f"{name}.attention.output.dense", context, wanted, HEAD_SIZE, count, spared.get(layer, ()))
+        thin.keep_outputs(attending, units)
+        heads[layer] = (units[::HEAD_SIZE] // HEAD_SIZE).tolist()
         own = own + thin.dense(f"{name}.attention.output.dense", context[:, units])
-        right, own = (full.normalise(f"{name}.attention.output", states) for states in (right, own))
+        right = full.normalise(f"{name}.attention.output", right)
+        own = _refit_norm(thin, f"{name}.attention.output", own, right[:, kept])
+        _refit_inputs(thin, [f"{name}.intermediate.dense"], own, right)
         right = right + full.dense(f"{name}.output.dense", full.activate(name, right))
         active = thin.activate(name, own)
-        units = _refit(thin, f"{name}.output.dense", active, right - own, 1, shape.neurons, ())
+        units = _refit(thin, f"{name}.output.dense", active, right[:, kept] - own, 1, shape.neurons, ())
         thin.keep_outputs([f"{name}.intermediate.dense"], units)
         own = own + thin.dense(f"{name}.output.dense", active[:, units])
-        right, own = (full.normalise(f"{name}.output", states) for states in (right, own))
-    return thin.arrays(), kept_heads
+        right = full.normalise(f"{name}.output", right)
+        own = _refit_norm(thin, f"{name}.output", own, right[:, kept])
+        if layer + 1 in Taps().states:
+            tapped.append((own, right))
+    arrays = _renumbered(thin.arrays(), [layer for layer in layers if shape.heads[layer]])
+    dimensions = np.hstack([kept.numpy() + k * right.shape[1] for k in range(len(tapped))])
+    restoring = _restoring(*(torch.hstack(states) for states in zip(*tapped, strict=True)))
+    return Pruned(arrays, shape.taps, heads, dimensions, restoring.numpy())
+
+
+def _widest_dimensions(bert: Bert, count: int) -> Tensor:
+    """Those that the layer norms scale up most."""
+    scales = torch.stack([weight for name, weight in bert.held.items() if name.endswith("LayerNorm/weight")])
+    return (scales / scales.median(1, keepdim=True).values).square().sum(0).topk(count).indices.sort().values
+
+
+def _restoring(own: Tensor, right: Tensor) -> Tensor:
+    centred = own - own.mean(0)
+    gram = centred.T @ centred
+    matrix = torch.linalg.solve(gram + _RIDGE * gram.diagonal().mean() * torch.eye(len(gram)), centred.T @ right)
+    return torch.vstack([matrix, right.mean(0) - own.mean(0) @ matrix])
+
+
+def _refit_inputs(bert: Bert, projections: Sequence[str], own: Tensor, right: Tensor) -> None:
+    """The projections read what the thin states tell of the full ones."""
+    restoring = _restoring(own, right)
+    for name in projections:
+        weight = bert.weight(f"{name}.weight") @ restoring.T
+        bert.replace(f"{name}.weight", weight[:, :-1])
+        bert.replace(f"{name}.bias", bert.weight(f"{name}.bias") + weight[:, -1])
+
+
+def _refit_norm(bert: Bert, name: str, inputs: Tensor, wanted: Tensor) -> Tensor:
+    """Returns the outputs, which have the mean and the spread of those that are wanted."""
+    normal = torch.nn.functional.layer_norm(inputs, inputs.shape[1:])
+    scale = wanted.std(0) / normal.std(0)
+    bert.replace(f"{name}.LayerNorm.weight", scale)
+    bert.replace(f"{name}.LayerNorm.bias", wanted.mean(0) - scale * normal.mean(0))
+    return bert.normalise(name, inputs)
+
+
+def _renumbered(weights: Mapping[str, np.ndarray], layers: Sequence[int]) -> dict[str, np.ndarray]:
+    prefixes = {f"encoder.layer.{old}.": f"encoder.layer.{new}." for new, old in enumerate(layers)}
+    return {
+        new + name.removeprefix(old): weight
+        for old, new in (prefixes | {"embeddings.": "embeddings."}).items()
+        for name, weight in weights.items()
+        if name.startswith(old)
+    }
 
 
 def _refit(
@@ -103,40 +166,3 @@ def trim_vocabulary(
     ]
     name = "embeddings.word_embeddings.weight"
     return {**weights, name: weights[name][[vocabulary[word] for word in words]]}, words
-
-
-def favourite_heads(scorers: Mapping[str, np.ndarray], examples: Sequence[Example]) -> dict[int, list[int]]:
-    """By layer, the heads whose attention the scorers lean on most. They matter more than their share of the states."""
-    attention = _attention_sample(examples)
-    leaning = np.linalg.norm(
-        scorers[_EVIDENCE][:, -attention.shape[1] - 1 : -1].astype(np.float32), axis=0
-    ) * attention.std(0)
-    by_head = leaning.reshape(2, -1, _FULL_HEADS).sum(0)
-    return {
-        layer - 1: np.argsort(-row)[: (layer - 1) // 2].tolist()
-        for layer, row in zip(Taps().attention, by_head, strict=True)
-    }
-
-
-def attention_columns(heads: Sequence[Sequence[int]]) -> np.ndarray:
-    """Where the kept heads of each layer are in the full encoder's `pair_attention`."""
-    layers = Taps().attention
-    kept = np.array([_FULL_HEADS * k + head for k, layer in enumerate(layers) for head in heads[layer - 1]])
-    return np.hstack([kept, kept + _FULL_HEADS * len(layers)])
-
-
-def with_fewer_heads(
-    scorers: Mapping[str, np.ndarray], columns: np.ndarray, examples: Sequence[Example]
-) -> dict[str, np.ndarray]:
-    """The scorers, with the weights of the lost heads given to the kept ones that predict them."""
-    attention, weight = _attention_sample(examples), scorers[_EVIDENCE].astype(np.float32)
-    inputs = np.column_stack([attention[:, columns], attention.any(1)])
-    first = weight.shape[1] - attention.shape[1] - 1
-    moved = np.linalg.lstsq(inputs, attention @ weight[:, first:-1].T, rcond=None)[0].T
-    moved[:, -1] += weight[:, -1]
-    return {**scorers, _EVIDENCE: np.hstack([weight[:, :first], moved])}
-
-
-def _attention_sample(examples: Sequence[Example]) -> np.ndarray:
-    rows = np.vstack([example.links.attention[::5, :-1] for example in examples if example.links])
-    return rows.astype(np.float32) / LEVELS

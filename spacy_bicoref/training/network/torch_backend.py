@@ -56,8 +56,8 @@ class TorchBackend(nn.Module):
     def standardise(self, states: Tensor) -> Tensor:
         return self.drop((states.float() - self.mean) / self.deviation)
 
-    def normalise(self, inputs: Tensor) -> Tensor:
-        return nn.functional.layer_norm(inputs, inputs.shape[1:])
+    def normalise(self, inputs: Tensor, width: int) -> Tensor:
+        return nn.functional.layer_norm(inputs, (width,))
 
     def relu(self, inputs: Tensor) -> Tensor:
         return inputs.relu_()
@@ -70,7 +70,7 @@ class TorchBackend(nn.Module):
         return inputs * masks.index_select(0, torch.randint(len(masks), (len(inputs),)))
 
     def take(self, inputs: Tensor, rows: np.ndarray) -> Tensor:
-        return inputs.index_select(0, torch.as_tensor(rows).long())
+        return inputs.index_select(0, torch.as_tensor(rows).long().flatten()).unflatten(0, rows.shape)
 
     def join(self, parts: Sequence[Tensor | np.ndarray]) -> Tensor:
         return torch.cat([torch.as_tensor(part) for part in parts], dim=1)

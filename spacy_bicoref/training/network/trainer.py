@@ -8,28 +8,33 @@ from typing import Any, TypeVar
 import diskcache
 import joblib
 import numpy as np
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from ...archive import Archive
 from ...corpus.document import Document
 from ...encoder.changes import with_changes
+from ...encoder.graph import Taps
+from ...encoder.packing import pack_weights
 from ...encoder.runtime import read_weights
 from ...network.calibration import Calibration
-from ...network.encoder import Encoder, Taps, pack_weights
+from ...network.compiled import CompiledScorers
+from ...network.encoder import Encode, Encoder
 from ...network.model import EVIDENCE_VERSION, network_archive
-from ...network.numpy_backend import NumpyBackend
-from ...network.scorers import Scorers, Widths
+from ...network.read_ahead import reading_ahead
+from ...network.scorers import Widths
 from ...translation.cache import private_cache
 from .examples import Example, Examples, full_example, span_example
 from .fit import Hyperparameters, Weights, fit, standardisation
 from .gold import Gold, sample_of, with_blurred_copies
-from .pruning import Shape, attention_columns, favourite_heads, prune, trim_vocabulary, with_fewer_heads
-from .tuning import Student, TunedEncoder, UpperLayers
+from .pruning import Shape, prune, trim_vocabulary
+from .student import Student, favourite_heads, thin_scorers
+from .tuning import TunedEncoder, UpperLayers
 
 Result = TypeVar("Result")
 _DETECTOR_CHARACTERS, _PRUNING_CHARACTERS = 320_000, 24_000
 _FIRST_DETECTOR = Hyperparameters(minutes=3, epochs=2, averaging=0.98, batch_characters=800)
-_MATRIX_LEVELS, _EMBEDDING_LEVELS = 21, 15  # keep the file under 30 MB; the graph's 63 levels hold the former exactly
+_MATRIX_LEVELS, _EMBEDDING_LEVELS = 21, 15  # keep the file under 30 MB
 
 
 class NetworkTrainer:
@@ -48,7 +53,9 @@ class NetworkTrainer:
 
         def first_detector() -> Weights:
             sample = sample_of(golds, _DETECTOR_CHARACTERS)
-            examples = self._stored(sample, lambda gold: span_example(gold, encoder(gold.outline.text)), encoder_part)
+            examples = self._stored(
+                sample, encoder, lambda gold, encode: span_example(gold, encode(gold.outline.text, 0)), encoder_part
+            )
             epochs = max(2.0, 100_000 / sum(map(len, sample)))
             weights = standardisation(examples.sample(100_000))
             return fit(weights, Widths(), examples, _FIRST_DETECTOR._replace(epochs=epochs))
@@ -89,30 +96,35 @@ class NetworkTrainer:
         sample = examples.sample(_PRUNING_CHARACTERS)
         texts = [encoded.window.ids for example in sample for encoded in example.windows]
         spared = favourite_heads(weights, sample)
-        pruned, heads = self._kept(lambda: prune(full, texts, shape, spared), "pruned", shape, weights)
-        student = Student(pruned, attention_columns(heads), weights)
-        tuned = self._fit(with_fewer_heads(weights, student.columns, sample), examples, settings, student)
+        pruned = self._kept(lambda: prune(full, texts, shape, spared), "pruned", shape, weights)
+        scorers = thin_scorers(weights, pruned, sample)
+        student = Student(pruned, weights, scorers)
+        tuned = self._fit(scorers, examples, settings, student)
         arrays, words = trim_vocabulary(student.arrays(), encoder.tokenizer.get_vocab())
         words_name = "embeddings.word_embeddings.weight"
         packed = pack_weights({words_name: arrays.pop(words_name)}, _EMBEDDING_LEVELS)
-        values = {"taps": Taps()._asdict(), "vocabulary": words}
+        values = {"taps": pruned.taps._asdict(), "vocabulary": words}
         return _archive("fast", Archive(packed | pack_weights(arrays, _MATRIX_LEVELS), values), tuned)
 
     def examples(
         self, documents: Sequence[Document], encoder: Encoder, weights: Weights, teaches: bool = False
     ) -> Examples:
-        make = partial(full_example, encoder=encoder, scorers=Scorers(NumpyBackend(weights), Widths()), teaches=teaches)
-        return self._stored(with_blurred_copies(documents), make, weights, encoder.archive, teaches)
+        make = partial(full_example, scorers=CompiledScorers(weights, Widths()), teaches=teaches)
+        return self._stored(with_blurred_copies(documents), encoder, make, weights, encoder.archive, teaches)
 
     def _parts(self, network: Archive) -> tuple[Encoder, Weights]:
         return Encoder(network.part("encoder"), self.published), dict(network.part("scorers").arrays)
 
-    def _stored(self, golds: Sequence[Gold], make: Callable[[Gold], Example], *inputs: object) -> Examples:
-        source, keys = _fingerprint(*inputs), []
-        for gold in tqdm(golds, desc="Encoding", unit="text", mininterval=5):
-            if (key := _fingerprint(source, gold.outline.text, repr(gold.document))) not in self.store:
-                self.store[key] = make(gold)
-            keys.append((key, len(gold)))
+    def _stored(
+        self, golds: Sequence[Gold], encoder: Encoder, make: Callable[[Gold, Encode], Example], *inputs: object
+    ) -> Examples:
+        source = _fingerprint(*inputs)
+        keys = [(_fingerprint(source, gold.outline.text, repr(gold.document)), len(gold)) for gold in golds]
+        new = {key: gold for (key, _), gold in zip(keys, golds, strict=True) if key not in self.store}
+        encode = reading_ahead(encoder, (gold.outline.text for gold in new.values()), sum(map(len, new.values())))
+        with threadpool_limits(1, "blas"):
+            for key, gold in tqdm(new.items(), desc="Encoding", unit="text", mininterval=5):
+                self.store[key] = make(gold, encode)
         return Examples(self.store, keys)
 
     def _fit(

@@ -7,20 +7,19 @@ import torch
 from torch import Tensor
 
 from ...encoder.changes import DOWN, UP
+from ...encoder.graph import Taps
 from ...network.attention import pairs_in_window
-from ...network.encoder import Taps
 from .bert import Bert
 from .examples import LEVELS, Example
 
-_TAPS = Taps()
 _RANK = 32
-_STATES, _STATES_AS_READ, _ATTENTION = 1.0, 1.5, 0.6  # the weights of a student's departures from its teacher
 
 
 class TunedEncoder(Bert):
-    def __init__(self, weights: Mapping[str, np.ndarray], first_layer: int) -> None:
+    def __init__(self, weights: Mapping[str, np.ndarray], first_layer: int, taps: Taps) -> None:
         halves = torch.cpu.get_capabilities().get("avx512_bf16")
-        super().__init__(weights, range(first_layer, _TAPS.states[-1]), torch.bfloat16 if halves else torch.float32)
+        super().__init__(weights, range(first_layer, taps.states[-1]), torch.bfloat16 if halves else torch.float32)
+        self.taps = taps
 
     def read(self, batch: Sequence[Example]) -> tuple[Tensor, Tensor, Tensor]:
         """What `character_states` and `pair_attention` give when resolving, and the encoder's own loss."""
@@ -32,8 +31,8 @@ class TunedEncoder(Bert):
         lengths = [len(window.ids) for window in windows]
         outputs = self(inputs, lengths)
         rows = np.hstack([first + w.own_rows for w, first in zip(windows, np.cumsum([0, *lengths]), strict=False)])
-        states = torch.cat([outputs[layer][0] for layer in _TAPS.states if layer in outputs], 1)
-        by_layer = [outputs[layer][1] for layer in _TAPS.attention if layer in outputs]
+        states = torch.cat([outputs[layer][0] for layer in self.taps.states if layer in outputs], 1)
+        by_layer = [outputs[layer][1] for layer in self.taps.attention if layer in outputs]
         by_window, heads = zip(*by_layer, strict=True), sum(len(layer[0]) for layer in by_layer)
         numbers, roots, count = [torch.zeros(0, dtype=torch.long)], [torch.zeros(0, 2, heads)], 0
         for example in batch:
@@ -53,7 +52,7 @@ class UpperLayers(TunedEncoder):
     """The layers above the first tap, which read its stored states. Each matrix learns a change of low rank."""
 
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
-        super().__init__(weights, _TAPS.states[0])
+        super().__init__(weights, Taps().states[0], Taps())
         chance = torch.Generator().manual_seed(0)
         for name in [name for name, weight in self.arrays().items() if weight.ndim == 2]:
             outputs, inputs = self.weight(name).shape
@@ -79,28 +78,6 @@ class UpperLayers(TunedEncoder):
         frozen = stored[:, :-1].unflatten(1, (2, stored.shape[1] // 2))[:, :, : -tuned.shape[2]]
         attention = torch.cat([torch.cat([frozen, tuned], 2).flatten(1), stored[:, -1:]], 1)
         return torch.cat([torch.from_numpy(lower).float(), upper], 1), attention, torch.zeros(())
-
-
-class Student(TunedEncoder):
-    """It copies its teacher's stored output, above all in the directions that the scorers read."""
-
-    def __init__(self, weights: Mapping[str, np.ndarray], columns: np.ndarray, scorers: Mapping[str, np.ndarray]):
-        """`columns` are those of the teacher's `pair_attention` that its heads stand for. `scorers` are its too."""
-        super().__init__(weights, 0)
-        self.columns, self.deviation = columns, torch.tensor(scorers["deviation"])
-        self.reading = torch.tensor(scorers["layers.states.weight"]).float().T
-
-    def read(self, batch: Sequence[Example]) -> tuple[Tensor, Tensor, Tensor]:
-        texts = [encoded.window.ids for example in batch for encoded in example.windows]
-        states, attention = self._tapped(batch, self.embed(texts))
-        taught, stored = torch.from_numpy(np.vstack([e.states for e in batch])).float(), stored_attention(batch)
-        error = (states - taught) / self.deviation
-        spread = ((taught[::4] / self.deviation) @ self.reading).var(0, correction=0).mean() + 1e-3
-        loss = _STATES * error.square().mean(1).sum()
-        loss = loss + _STATES_AS_READ * (error @ self.reading).square().mean(1).sum() / spread
-        if len(stored):
-            loss = loss + _ATTENTION * (attention.flatten(1) - stored[:, self.columns]).square().sum()
-        return states, torch.cat([attention.flatten(1), stored[:, -1:]], 1), loss
 
 
 def stored_attention(batch: Sequence[Example]) -> Tensor:
