@@ -22,6 +22,16 @@ from ..network import CORPUS, enough, read_part
 from ..options import CACHE, UPSTREAM, Cache, Upstream
 from .paper_tables import markdown
 
+_HEADS = (6, 6, 6, 6, 8, 8, 8, 8, 8)
+# Heads by layer, neurons and hidden size. The three in the middle each cut a third of the first one's weights.
+_SHAPES = {
+    "The shape of fast": (_HEADS, 1280, 768),
+    "Fewer heads and neurons": ((4, 4, 4, 4, 6, 6, 6, 6, 6), 768, 768),
+    "Six layers": ((6, 0, 6, 0, 8, 8, 0, 8, 8), 1280, 768),
+    "Hidden size 512": (_HEADS, 1280, 512),
+    "Fewest heads and neurons": ((2, 2, 2, 2, 2, 2, 3, 3, 4), 256, 768),
+}
+
 Point = tuple[float, float]  # characters a second of CPU time, and referent F
 
 
@@ -32,7 +42,7 @@ def main(
     upstream: Upstream = UPSTREAM,
     cache: Cache = CACHE,
 ) -> None:
-    """Thin the accurate network to three shapes, and plot them with the two presets."""
+    """Thin the accurate network to several shapes, and plot them with the two presets."""
     require_extra("train", "torch")
     require_extra("test", "matplotlib")
     from spacy_bicoref.training.network.fit import DISTILLING
@@ -42,10 +52,8 @@ def main(
     documents, trainer = enough(read_part(CORPUS, "train", upstream), minutes), NetworkTrainer(cache)
     dev, once = [read_corpus(path, upstream) for path in corpora], DISTILLING._replace(epochs=1)
     shapes = {
-        f"{min(shape.heads)} to {max(shape.heads)} heads, {shape.neurons:,} neurons": _measured(
-            trainer.thinned(bundled_network("accurate"), documents, shape, once), dev
-        )
-        for shape in (Shape((2, 2, 2, 2, 2, 2, 3, 3, 4), 256), Shape((3, 3, 4, 4, 5, 5, 6, 6, 5), 576), Shape())
+        name: _measured(trainer.thinned(bundled_network("accurate"), documents, Shape(*shape), once), dev)
+        for name, shape in _SHAPES.items()
     }
     presets = {preset: _measured(bundled_network(preset), dev) for preset in ("fast", "accurate")}
     rows = [[name, f"{speed:,.0f}", f"{f:.1f}"] for name, (speed, f) in (shapes | presets).items()]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,13 +44,18 @@ class Encoder:
     def session(self, threads: int | None = None) -> Any:
         if self.folder:
             return open_session(self.folder, self.taps, self.on_gpu, os.getpid(), self._own, threads)
-        return _thinned_session(self._own, self.taps, self.on_gpu, os.getpid(), threads)
+        return _thinned_sessions(os.getpid())(self._own, self.taps, self.on_gpu, threads)
 
 
-@lru_cache(maxsize=4)
-def _thinned_session(packed: KeyedArrays, taps: Taps, on_gpu: bool, process: int, threads: int | None) -> Any:
-    """`process` keys the cache because a session's threads do not survive a fork."""
-    return start_session(build_graph(packed.arrays, taps, quantised=not on_gpu), on_gpu, threads)
+@cache
+def _thinned_sessions(process: int) -> Callable[..., Any]:
+    """A session's threads do not survive a fork, so a child must neither use its parent's nor free them."""
+
+    @lru_cache(maxsize=8)
+    def session(packed: KeyedArrays, taps: Taps, on_gpu: bool, threads: int | None) -> Any:
+        return start_session(build_graph(packed.arrays, taps, quantised=not on_gpu), on_gpu, threads)
+
+    return session
 
 
 def run_window(session: Any, window: Window) -> EncodedWindow:

@@ -4,8 +4,6 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 
-from threadpoolctl import ThreadpoolController
-
 from ..archive import BUNDLED, Archive
 from ..errors import BicorefError
 from ..model import ModelSettings, WeighedCandidate
@@ -21,7 +19,7 @@ from .ledger import Ledger
 from .outline import FILLER, Outline, respelt
 from .passages import cut_passages, read_passage, score_passage, with_margins
 from .queries import Kind
-from .read_ahead import reading_ahead
+from .read_ahead import one_blas_thread, reading_ahead
 from .scorers import Widths
 
 EVIDENCE_VERSION = 1  # of all that the scorers are given; weights are meaningless under another
@@ -30,11 +28,6 @@ EVIDENCE_VERSION = 1  # of all that the scorers are given; weights are meaningle
 @cache
 def bundled_network(preset: str) -> Archive:
     return Archive.load(BUNDLED / f"network-{preset}.npz")
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 class Network:
@@ -94,8 +87,7 @@ class Network:
             ledger.remember(decoder.settled(), texts)
             return answers
 
-        # NumPy's products are small, and its idle threads would spin on the encoder's cores.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             return outline, ledger, [answer for span in cut_passages(text) for answer in answers_in(span)]
 
 

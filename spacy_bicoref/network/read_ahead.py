@@ -4,9 +4,12 @@ import os
 from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from itertools import islice
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ..encoder.runtime import thread_limit
 from .encoder import Encode, EncodedWindow, Encoder, run_window
@@ -21,6 +24,18 @@ def reading_ahead(encoder: Encoder, texts: Iterable[str], characters: int) -> En
     workers = min(thread_limit() or os.cpu_count() or 1, _MOST_WORKERS)
     is_worthwhile = workers > 1 and characters > workers * WINDOW and not encoder.on_gpu
     return ReadAhead(encoder, texts, workers) if is_worthwhile else encoder
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """NumPy's products here are small, and its idle threads would spin on the encoder's cores."""
+    # A limit that another thread has set is that thread's to lift; restoring it here would leave it on for good.
+    is_limited = all(library.num_threads == 1 for library in _blas().lib_controllers)
+    return nullcontext() if is_limited else _blas().limit(limits=1)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 class ReadAhead:

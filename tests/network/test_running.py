@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import spacy
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from spacy_bicoref import stored_resolution
 from spacy_bicoref.encoder.graph import ROOT_LEVELS, Taps, build_graph
@@ -17,7 +18,7 @@ from spacy_bicoref.network.attention import pair_attention
 from spacy_bicoref.network.encoder import Encoder
 from spacy_bicoref.network.model import bundled_network
 from spacy_bicoref.network.pairs import Pairs
-from spacy_bicoref.network.read_ahead import ReadAhead, reading_ahead
+from spacy_bicoref.network.read_ahead import ReadAhead, one_blas_thread, reading_ahead
 
 STORY = (Path(__file__).parents[2] / "assets/story.txt").read_text(encoding="utf-8")
 SENTENCES = ["李明见到了王芳。", "她告诉他，会议取消了。", "Nginx 1.2 발표了。", "他们都走了。", "雨停了。", "天黑了。"]
@@ -96,6 +97,16 @@ def test_a_batch_is_encoded_once_and_each_document_keeps_its_own_result(monkeypa
     assert [stored_resolution(doc) for doc in nlp.pipe(texts)] == alone
     assert len(runs) > len(texts)
     assert len({window.ids.tobytes() for window in runs}) == len(runs) - 1  # the first text comes twice
+
+
+def test_calls_that_overlap_give_numpy_its_threads_back():
+    with threadpool_limits(2, "blas"):
+        before, first = threadpool_info(), one_blas_thread()
+        second = one_blas_thread()
+        assert threadpool_info() != before
+        for call in (first, second):
+            call.__exit__(None, None, None)
+        assert threadpool_info() == before
 
 
 def test_the_onnx_package_is_not_loaded_and_can_be_later():

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 import diskcache
 import joblib
 import numpy as np
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from ...archive import Archive
@@ -21,7 +20,7 @@ from ...network.calibration import Calibration
 from ...network.compiled import CompiledScorers
 from ...network.encoder import Encode, Encoder
 from ...network.model import EVIDENCE_VERSION, network_archive
-from ...network.read_ahead import reading_ahead
+from ...network.read_ahead import one_blas_thread, reading_ahead
 from ...network.scorers import Widths
 from ...translation.cache import private_cache
 from .examples import Example, Examples, full_example, span_example
@@ -122,7 +121,7 @@ class NetworkTrainer:
         keys = [(_fingerprint(source, gold.outline.text, repr(gold.document)), len(gold)) for gold in golds]
         new = {key: gold for (key, _), gold in zip(keys, golds, strict=True) if key not in self.store}
         encode = reading_ahead(encoder, (gold.outline.text for gold in new.values()), sum(map(len, new.values())))
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             for key, gold in tqdm(new.items(), desc="Encoding", unit="text", mininterval=5):
                 self.store[key] = make(gold, encode)
         return Examples(self.store, keys)
