@@ -95,7 +95,7 @@ class NetworkTrainer:
         sample = examples.sample(_PRUNING_CHARACTERS)
         texts = [encoded.window.ids for example in sample for encoded in example.windows]
         spared = favourite_heads(weights, sample)
-        pruned = self._kept(lambda: prune(full, texts, shape, spared), "pruned", shape, weights, texts)
+        pruned = self._kept(lambda: prune(full, texts, shape, spared), "pruned", encoder.archive, texts, shape, spared)
         scorers = thin_scorers(weights, pruned, sample)
         student = Student(pruned, weights, scorers)
         tuned = self._fit(scorers, examples, settings, student)
